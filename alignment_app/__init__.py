@@ -1,0 +1,1 @@
+"""The kgalign web application, its workers and its command line."""

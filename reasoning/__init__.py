@@ -1,0 +1,1 @@
+"""The algorithms and file formats of kgalign, in plain Python without Django."""

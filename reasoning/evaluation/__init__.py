@@ -1,0 +1,1 @@
+"""Measuring an alignment against reference links."""

@@ -1,0 +1,1 @@
+"""Reading graphs, and reading and writing links."""

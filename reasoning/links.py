@@ -1,0 +1,29 @@
+"""Links by the entities' own ids, as files and people state them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    """What is claimed of a pair, and on whose word."""
+
+    SEED = "seed"  # given beforehand
+    CONFIRMED = "confirmed"  # a curator saw it and agreed
+    AUDITED = "audited"  # accepted with a band whose sample passed an audit
+    UNCONFIRMED = "unconfirmed"  # the engine's claim alone
+    REJECTED = "rejected"
+    NO_COUNTERPART = "no counterpart"  # of the source; the target id is empty
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    source_id: str
+    target_id: str
+    status: Status = Status.SEED
+    probability: float | None = None
+    source_name: str | None = None
+    target_name: str | None = None
+    author: str = ""
+    time: datetime | None = None
+    by_search: bool = False  # a curator found the target; the engine did not propose it

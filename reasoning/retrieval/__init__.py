@@ -1,0 +1,1 @@
+"""Selectors, which propose each source's candidates."""

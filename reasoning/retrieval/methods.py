@@ -1,0 +1,18 @@
+"""The selectors by name. Each is imported when it is chosen, since some of them load torch."""
+
+from pkgutil import resolve_name
+
+from reasoning.retrieval.selector import Selector
+from reasoning.settings import Method
+
+SELECTORS = {
+    Method.DEFAULT: "reasoning.retrieval.default:retrieve",
+    Method.SCALEEA: "reasoning.retrieval.scaleea:retrieve",
+    Method.GCN_ALIGN: "reasoning.retrieval.gcn_align:retrieve",
+    Method.DERA_R: "reasoning.retrieval.dera_r:retrieve",
+}
+
+
+def selector(method: Method) -> Selector:
+    chosen: Selector = resolve_name(SELECTORS[method])
+    return chosen

@@ -1,0 +1,1 @@
+"""LLM-Align's vote on uncertain cases."""
