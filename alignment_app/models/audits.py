@@ -1,0 +1,1 @@
+"""Samples that vouch for a band of links."""

@@ -1,0 +1,1 @@
+"""Where each source stands in review."""

@@ -1,0 +1,1 @@
+"""Graphs that are open to reconciliation."""

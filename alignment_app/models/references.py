@@ -1,0 +1,1 @@
+"""Reference links, for evaluation alone."""

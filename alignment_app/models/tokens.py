@@ -1,0 +1,1 @@
+"""Revocable tokens for programs."""

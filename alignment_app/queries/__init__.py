@@ -1,0 +1,1 @@
+"""Reads from the database, shared by pages, the API and services."""

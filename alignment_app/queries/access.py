@@ -1,0 +1,51 @@
+"""What a user may see. A site admin is an admin of every alignment."""
+
+from dataclasses import dataclass
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+
+from alignment_app.models.access import Membership, Role
+from alignment_app.models.alignments import Alignment
+from alignment_app.models.graphs import KnowledgeGraph
+
+
+@dataclass(frozen=True)
+class Access:
+    """A user's standing in one alignment."""
+
+    alignment: Alignment
+    user: User
+    role: Role
+
+    def allows(self, role: Role) -> bool:
+        return Role.values.index(self.role) >= Role.values.index(role)
+
+
+def access_to(user: User, alignment_id: int) -> Access | None:
+    """None both for a non-member and for an alignment that does not exist, so that neither gives the other away."""
+    alignment = Alignment.objects.select_related("current_run").filter(pk=alignment_id).first()
+    if alignment is None:
+        return None
+    if user.is_staff:
+        return Access(alignment, user, Role.ADMIN)
+    membership = Membership.objects.filter(alignment=alignment, user=user).first()
+    return Access(alignment, user, Role(membership.role)) if membership else None
+
+
+def visible_alignments(user: User, role: Role = Role.VIEWER) -> QuerySet[Alignment]:
+    if user.is_staff:
+        return Alignment.objects.all()
+    return Alignment.objects.filter(
+        memberships__user=user, memberships__role__in=Role.values[Role.values.index(role) :]
+    )
+
+
+def visible_graphs(user: User, role: Role = Role.VIEWER) -> QuerySet[KnowledgeGraph]:
+    """The graphs of the alignments in which the user has this role or a higher one."""
+    if user.is_staff:
+        return KnowledgeGraph.objects.all()
+    mine = visible_alignments(user, role)
+    return KnowledgeGraph.objects.filter(
+        Q(pk__in=mine.values("source__graph")) | Q(pk__in=mine.values("target__graph"))
+    )
