@@ -31,6 +31,21 @@ class Preset(StrEnum):
     PAPER = "paper"
 
 
+class Channel(StrEnum):
+    """ScaleEA's channels, in the order in which their results are listed."""
+
+    NAME = "name"
+    RELATION = "relation"
+    ATTRIBUTE = "attribute"
+
+
+class Descriptions(StrEnum):
+    """Who turns an entity's triples into the text that DERA-R encodes."""
+
+    TEMPLATE = "template"
+    LLM = "llm"
+
+
 @dataclass(frozen=True)
 class RetrievalSettings:
     """Every field is plain JSON, so a run can store the settings that it used."""
@@ -40,3 +55,7 @@ class RetrievalSettings:
     encoder: str = ""  # a model's name or folder; empty for the method's own, "none" for no encoder
     candidate_count: int = 10
     random_seed: int = 0
+    epochs: int | None = None  # of training; None for the preset's own, 0 to leave the encoder as it is
+    channels: tuple[Channel, ...] = ()  # ScaleEA; empty for all, less the attribute channel on very large graphs
+    max_distance: float = 0.15  # ScaleEA: the cosine distance within which a channel keeps a target
+    descriptions: Descriptions = Descriptions.TEMPLATE  # DERA-R
