@@ -14,6 +14,12 @@ class Status(StrEnum):
     UNCONFIRMED = "unconfirmed"  # the engine's claim alone
     REJECTED = "rejected"
     NO_COUNTERPART = "no counterpart"  # of the source; the target id is empty
+    RETRACTED = "retracted"  # an earlier export held it, and it no longer stands
+
+    @property
+    def positive(self) -> bool:
+        """Whether the pair is said to be the same thing."""
+        return self in (Status.SEED, Status.CONFIRMED, Status.AUDITED, Status.UNCONFIRMED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,3 +33,4 @@ class Link:
     author: str = ""
     time: datetime | None = None
     by_search: bool = False  # a curator found the target; the engine did not propose it
+    either_way: bool = False  # its format does not say which end is the source, as with owl:sameAs

@@ -1,0 +1,1 @@
+"""Files of links: `reading` them, `resolving` their ids against two graphs, and `writing` them."""
