@@ -1,0 +1,390 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="KnowledgeGraph",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("host", models.CharField(max_length=255)),
+                ("pid", models.PositiveIntegerField()),
+                (
+                    "queue",
+                    models.CharField(
+                        choices=[("import", "Import"), ("retrieval", "Retrieval"), ("voting", "Voting")], max_length=16
+                    ),
+                ),
+                ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GraphVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField(default=1)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("reading", "Reading"), ("ready", "Ready"), ("failed", "Failed")],
+                        default="reading",
+                        max_length=10,
+                    ),
+                ),
+                ("error", models.TextField(blank=True)),
+                ("file", models.FileField(blank=True, upload_to="uploads/")),
+                ("file_name", models.CharField(blank=True, max_length=255)),
+                ("checksum", models.CharField(blank=True, max_length=64)),
+                ("options", models.JSONField(default=dict)),
+                ("warnings", models.JSONField(default=list)),
+                ("predicates", models.JSONField(default=list)),
+                ("classes", models.JSONField(default=list)),
+                ("absolute_ids", models.BooleanField(default=False)),
+                ("entity_count", models.PositiveIntegerField(default=0)),
+                ("relation_count", models.PositiveIntegerField(default=0)),
+                ("attribute_count", models.PositiveIntegerField(default=0)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "uploaded_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "graph",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="versions",
+                        to="alignment_app.knowledgegraph",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Alignment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "cardinality",
+                    models.CharField(
+                        choices=[
+                            ("one-to-one", "one-to-one"),
+                            ("many-to-one", "many-to-one"),
+                            ("many-to-many", "many-to-many"),
+                        ],
+                        default="one-to-one",
+                        max_length=12,
+                    ),
+                ),
+                ("types", models.JSONField(blank=True, default=list)),
+                ("double_review", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="source_of",
+                        to="alignment_app.graphversion",
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="target_of",
+                        to="alignment_app.graphversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("viewer", "Viewer"), ("curator", "Curator"), ("admin", "Admin")], max_length=7
+                    ),
+                ),
+                (
+                    "alignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to="alignment_app.alignment",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Run",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField(default=1)),
+                ("cardinality", models.CharField(default="one-to-one", max_length=12)),
+                ("types", models.JSONField(default=list)),
+                ("retrieval", models.JSONField(default=dict)),
+                ("voting", models.JSONField(null=True)),
+                ("candidate_file", models.FileField(blank=True, upload_to="candidates/")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("retrieving", "Retrieving"),
+                            ("voting", "Voting"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="retrieving",
+                        max_length=10,
+                    ),
+                ),
+                ("error", models.TextField(blank=True)),
+                ("known", models.JSONField(default=dict)),
+                ("channels", models.JSONField(default=list)),
+                ("predicate_map", models.JSONField(default=list)),
+                ("matched_share", models.FloatField(null=True)),
+                ("notes", models.JSONField(default=list)),
+                ("started", models.DateTimeField(auto_now_add=True)),
+                ("retrieved", models.DateTimeField(null=True)),
+                ("ended", models.DateTimeField(null=True)),
+                (
+                    "alignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="alignment_app.alignment"
+                    ),
+                ),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
+                    ),
+                ),
+                (
+                    "started_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Candidate",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.IntegerField()),
+                ("target", models.IntegerField()),
+                ("rank", models.SmallIntegerField()),
+                ("score", models.FloatField()),
+                ("probability", models.FloatField()),
+                ("packed_evidence", models.BinaryField()),
+                ("practice", models.BooleanField(default=False)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="candidates",
+                        to="alignment_app.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="alignment",
+            name="current_run",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="alignment_app.run",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Triple",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("subject", models.IntegerField()),
+                ("predicate", models.IntegerField()),
+                ("object", models.IntegerField(null=True)),
+                ("value", models.TextField(blank=True)),
+                ("language", models.TextField(blank=True)),
+                ("datatype", models.TextField(blank=True)),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="triples",
+                        to="alignment_app.graphversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=64)),
+                (
+                    "queue",
+                    models.CharField(
+                        choices=[("import", "Import"), ("retrieval", "Retrieval"), ("voting", "Voting")], max_length=16
+                    ),
+                ),
+                ("title", models.TextField()),
+                ("arguments", models.JSONField(default=dict)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("step", models.TextField(blank=True)),
+                ("done", models.BigIntegerField(default=0)),
+                ("total", models.BigIntegerField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("checkpoint", models.JSONField(default=dict)),
+                ("lease", models.UUIDField(blank=True, null=True)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("stalls", models.PositiveIntegerField(default=0)),
+                ("resumed_from", models.JSONField(default=dict)),
+                ("unsettled", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("started_at", models.DateTimeField(blank=True, null=True)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "version",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="alignment_app.graphversion",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="alignment_app.run",
+                    ),
+                ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="jobs",
+                        to="alignment_app.worker",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Entity",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.IntegerField()),
+                ("identifier", models.TextField()),
+                ("name", models.TextField(blank=True)),
+                ("blank", models.BooleanField(default=False)),
+                ("classes", models.JSONField(default=list)),
+                ("folded", models.TextField()),
+                (
+                    "version",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="entities",
+                        to="alignment_app.graphversion",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["version", "identifier"], name="entity_by_identifier")],
+                "constraints": [models.UniqueConstraint(fields=("version", "number"), name="one_entity_a_number")],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="graphversion",
+            constraint=models.UniqueConstraint(fields=("graph", "number"), name="one_version_a_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.UniqueConstraint(fields=("alignment", "user"), name="one_role_a_member"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(fields=("alignment", "number"), name="one_run_a_number"),
+        ),
+        migrations.AddIndex(
+            model_name="candidate",
+            index=models.Index(fields=["run", "source"], name="candidate_by_source"),
+        ),
+        migrations.AddIndex(
+            model_name="candidate",
+            index=models.Index(fields=["run", "target"], name="candidate_by_target"),
+        ),
+        migrations.AddIndex(
+            model_name="triple",
+            index=models.Index(fields=["version", "subject"], name="triple_by_subject"),
+        ),
+        migrations.AddIndex(
+            model_name="triple",
+            index=models.Index(fields=["version", "object"], name="triple_by_object"),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(fields=["state", "queue"], name="alignment_a_state_ab180d_idx"),
+        ),
+    ]
