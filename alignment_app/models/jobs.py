@@ -61,6 +61,8 @@ class Job(models.Model):
     # The attempts in a row that began from the same checkpoint, and that checkpoint.
     stalls = models.PositiveIntegerField(default=0)
     resumed_from = models.JSONField(default=dict)
+    # The job has failed or was cancelled, and its kind's `on_end` has yet to return.
+    unsettled = models.BooleanField(default=False)
 
     created_at = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True, blank=True)
