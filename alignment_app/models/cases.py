@@ -1,1 +1,100 @@
-"""Where each source stands in review."""
+"""Where each source stands in review. All of this follows from a run's candidates, its votes and the decisions."""
+
+from django.conf import settings
+from django.db import models
+
+from alignment_app.models.decisions import Decision
+from alignment_app.models.runs import Run
+
+
+class Case(models.Model):
+    """One linkable source in one run, decided or not. Entities are given by number."""
+
+    class State(models.TextChoices):
+        UNRESOLVED = "unresolved"
+        CONFIDENT = "confident"  # undecided, but not worth a curator's time singly
+        SKIPPED = "skipped"
+        DISAGREED = "disagreed", "Curators disagree"
+        DECIDED = "decided"
+
+    class Vote(models.TextChoices):
+        UNASKED = ""
+        WON = "won"  # by `vote_target`, or by "none of these" where that is null
+        SPLIT = "split"
+        FAILED = "failed"
+
+    class Flag(models.TextChoices):
+        NONE = ""
+        LEANED = "leaned"  # on a decision that has been undone
+        CHANGED = "changed"  # in a new version of a graph, after it had been decided
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="cases", db_index=False)
+    source = models.IntegerField()
+    name = models.CharField(max_length=60)  # folded and cut short, for sorting
+    classes = models.TextField(blank=True)  # class numbers, each between spaces
+    degree = models.IntegerField(default=0)
+
+    state = models.CharField(max_length=10, choices=State)
+    target = models.IntegerField(null=True)  # the decided partner, else the most probable candidate
+    probability = models.FloatField(default=0)  # of that target, after votes and other decisions
+    expected_errors = models.FloatField(default=0)  # wrong and missing links of this source
+    priority = models.FloatField(default=0)  # the errors that an answer should remove, here and nearby
+    contested = models.BooleanField(default=False)
+    disputed = models.BooleanField(default=False)  # the vote's winner is not the selector's choice
+    vote = models.CharField(max_length=6, choices=Vote, blank=True)
+    vote_target = models.IntegerField(null=True)
+    flag = models.CharField(max_length=7, choices=Flag, blank=True)
+
+    # The standing answer, or the skip.
+    decision = models.ForeignKey(Decision, models.DO_NOTHING, null=True, related_name="+")
+    # Under double review, the curator whose answer awaits a second.
+    answered_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+    holder = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+", db_index=False)
+    held_until = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "source"], name="one_case_a_source")]
+        indexes = [
+            models.Index(fields=["run", "state", "-priority", "source"], name="case_by_priority"),
+            models.Index(fields=["run", "state", "probability", "source"], name="case_by_probability"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Source {self.source} in run {self.run_id}"
+
+    @property
+    def decided(self) -> bool:
+        return self.state == self.State.DECIDED
+
+
+class Claim(models.Model):
+    """A source's claim on a target as it stands now: a candidate, or a link that a person made."""
+
+    class Verdict(models.IntegerChoices):
+        OPEN = 0
+        CONFIRMED = 1
+        EXCLUDED = 2  # rejected, or ruled out by the source's answer
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="claims", db_index=False)
+    source = models.IntegerField()
+    target = models.IntegerField()
+    verdict = models.SmallIntegerField(choices=Verdict, default=Verdict.OPEN)
+
+    # Log-odds, which add up. `score` is the selector's, and null for a pair that it did not propose.
+    score = models.FloatField(null=True)
+    from_votes = models.FloatField(default=0)
+    from_neighbours = models.FloatField(default=0)
+
+    assumed = models.FloatField(default=0)  # the probability with which the run used this pair as evidence
+    passed_on = models.FloatField(default=0)  # the correction to that which its neighbours have been given
+    probability = models.FloatField(default=0)
+    bid = models.FloatField(default=0)  # see `reasoning.review.rivals`
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "source", "target"], name="one_claim_a_pair")]
+        indexes = [models.Index(fields=["run", "target", "bid"], name="claim_by_target")]
+
+    def __str__(self) -> str:
+        return f"{self.source} on {self.target} in run {self.run_id}"
