@@ -13,6 +13,28 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Alignment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "cardinality",
+                    models.CharField(
+                        choices=[
+                            ("one-to-one", "one-to-one"),
+                            ("many-to-one", "many-to-one"),
+                            ("many-to-many", "many-to-many"),
+                        ],
+                        default="one-to-one",
+                        max_length=12,
+                    ),
+                ),
+                ("types", models.JSONField(blank=True, default=list)),
+                ("double_review", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="KnowledgeGraph",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -34,6 +56,43 @@ class Migration(migrations.Migration):
                 ),
                 ("started_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Batch",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("title", models.TextField()),
+                ("key", models.CharField(blank=True, max_length=100)),
+                ("bulk", models.BooleanField(default=False)),
+                ("recorded", models.PositiveIntegerField(default=0)),
+                ("left_out", models.JSONField(default=dict)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("undone", models.DateTimeField(blank=True, null=True)),
+                (
+                    "alignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="batches",
+                        to="alignment_app.alignment",
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "undone_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -78,43 +137,19 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Alignment",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "cardinality",
-                    models.CharField(
-                        choices=[
-                            ("one-to-one", "one-to-one"),
-                            ("many-to-one", "many-to-one"),
-                            ("many-to-many", "many-to-many"),
-                        ],
-                        default="one-to-one",
-                        max_length=12,
-                    ),
-                ),
-                ("types", models.JSONField(blank=True, default=list)),
-                ("double_review", models.BooleanField(default=False)),
-                ("created", models.DateTimeField(auto_now_add=True)),
-                (
-                    "source",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="source_of",
-                        to="alignment_app.graphversion",
-                    ),
-                ),
-                (
-                    "target",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="target_of",
-                        to="alignment_app.graphversion",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="alignment",
+            name="source",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="source_of", to="alignment_app.graphversion"
+            ),
+        ),
+        migrations.AddField(
+            model_name="alignment",
+            name="target",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="target_of", to="alignment_app.graphversion"
+            ),
         ),
         migrations.CreateModel(
             name="Membership",
@@ -199,6 +234,217 @@ class Migration(migrations.Migration):
                     "target",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("seed", "Seed"),
+                            ("confirmed", "Confirmed"),
+                            ("audited", "Audited"),
+                            ("rejected", "Rejected"),
+                            ("no counterpart", "No Counterpart"),
+                            ("skipped", "Skipped"),
+                            ("note", "Note"),
+                            ("undone", "Undone"),
+                            ("reopened", "Reopened"),
+                        ],
+                        max_length=14,
+                    ),
+                ),
+                ("source_identifier", models.TextField()),
+                ("target_identifier", models.TextField(blank=True)),
+                ("opinion", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("note", models.TextField(blank=True)),
+                ("key", models.CharField(blank=True, max_length=100, null=True)),
+                ("probability", models.FloatField(blank=True, null=True)),
+                ("by_search", models.BooleanField(default=False)),
+                ("evidence", models.JSONField(blank=True, null=True)),
+                (
+                    "alignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="alignment_app.alignment",
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="decisions",
+                        to="alignment_app.batch",
+                    ),
+                ),
+                (
+                    "replaces",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="alignment_app.decision",
+                    ),
+                ),
+                (
+                    "undoes",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="undoing",
+                        to="alignment_app.decision",
+                    ),
+                ),
+                (
+                    "target_version",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="alignment_app.graphversion",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="alignment_app.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Claim",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.IntegerField()),
+                ("target", models.IntegerField()),
+                (
+                    "verdict",
+                    models.SmallIntegerField(choices=[(0, "Open"), (1, "Confirmed"), (2, "Excluded")], default=0),
+                ),
+                ("score", models.FloatField(null=True)),
+                ("from_votes", models.FloatField(default=0)),
+                ("from_neighbours", models.FloatField(default=0)),
+                ("assumed", models.FloatField(default=0)),
+                ("passed_on", models.FloatField(default=0)),
+                ("probability", models.FloatField(default=0)),
+                ("bid", models.FloatField(default=0)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="claims",
+                        to="alignment_app.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Case",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.IntegerField()),
+                ("name", models.CharField(max_length=60)),
+                ("classes", models.TextField(blank=True)),
+                ("degree", models.IntegerField(default=0)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("unresolved", "Unresolved"),
+                            ("confident", "Confident"),
+                            ("skipped", "Skipped"),
+                            ("disagreed", "Curators disagree"),
+                            ("decided", "Decided"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("target", models.IntegerField(null=True)),
+                ("probability", models.FloatField(default=0)),
+                ("expected_errors", models.FloatField(default=0)),
+                ("priority", models.FloatField(default=0)),
+                ("contested", models.BooleanField(default=False)),
+                ("disputed", models.BooleanField(default=False)),
+                (
+                    "vote",
+                    models.CharField(
+                        blank=True,
+                        choices=[("", "Unasked"), ("won", "Won"), ("split", "Split"), ("failed", "Failed")],
+                        max_length=6,
+                    ),
+                ),
+                ("vote_target", models.IntegerField(null=True)),
+                (
+                    "flag",
+                    models.CharField(
+                        blank=True, choices=[("", "None"), ("leaned", "Leaned"), ("changed", "Changed")], max_length=7
+                    ),
+                ),
+                ("held_until", models.DateTimeField(null=True)),
+                (
+                    "answered_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "holder",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="alignment_app.decision",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="cases",
+                        to="alignment_app.run",
                     ),
                 ),
             ],
@@ -366,6 +612,42 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="run",
             constraint=models.UniqueConstraint(fields=("alignment", "number"), name="one_run_a_number"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["alignment", "source_identifier"], name="decision_by_source"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["alignment", "target_identifier"], name="decision_by_target"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["alignment", "author", "batch", "id"], name="decision_by_author"),
+        ),
+        migrations.AddConstraint(
+            model_name="decision",
+            constraint=models.UniqueConstraint(fields=("alignment", "key"), name="one_decision_a_key"),
+        ),
+        migrations.AddIndex(
+            model_name="claim",
+            index=models.Index(fields=["run", "target", "bid"], name="claim_by_target"),
+        ),
+        migrations.AddConstraint(
+            model_name="claim",
+            constraint=models.UniqueConstraint(fields=("run", "source", "target"), name="one_claim_a_pair"),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(fields=["run", "state", "-priority", "source"], name="case_by_priority"),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(fields=["run", "state", "probability", "source"], name="case_by_probability"),
+        ),
+        migrations.AddConstraint(
+            model_name="case",
+            constraint=models.UniqueConstraint(fields=("run", "source"), name="one_case_a_source"),
         ),
         migrations.AddIndex(
             model_name="candidate",
