@@ -1,19 +1,15 @@
 """What the commands share: their parser's type, the cache folder, and progress on standard error."""
 
 import argparse
-import os
 import sys
 import time
-from pathlib import Path
 from typing import TypeAlias
 
-import platformdirs
+from alignment_app.folders import cache_folder
+
+__all__ = ["Commands", "TerminalProgress", "cache_folder", "warn"]
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("KGALIGN_CACHE") or platformdirs.user_cache_path("kgalign"))
 
 
 def warn(message: str) -> None:
