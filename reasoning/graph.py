@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reasoning.text import is_absolute_iri
+
 Numbers = NDArray[np.int32]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -54,6 +56,12 @@ class Graph:
     def numbers(self) -> dict[str, int]:
         """Each entity's number, by its id."""
         return {id_: number for number, id_ in enumerate(self.ids)}
+
+    def same_iris(self, other: "Graph") -> Numbers:
+        """Rows of (entity here, entity there) that have one absolute IRI. Other equal ids mean nothing."""
+        shared = self.numbers.keys() & other.numbers.keys() if self.absolute_ids and other.absolute_ids else ()
+        pairs = [(self.numbers[id_], other.numbers[id_]) for id_ in shared if is_absolute_iri(id_)]
+        return np.array(sorted(pairs), np.int32).reshape(-1, 2)
 
     def attributes_of(self, entity: int) -> Numbers:
         return self.attributes[self._attribute_starts[entity] : self._attribute_starts[entity + 1]]

@@ -1,0 +1,103 @@
+"""Choosing each entity's name: from its labels, else its IRI's tail, else a property that is called a name."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reasoning.formats.tails import tail_names
+from reasoning.formats.vocabulary import ALIASES, FAMILY_NAMES, GIVEN_NAMES, LABEL_PROPERTIES, NAMES, phrase
+from reasoning.graph import Graph, Term
+
+Names = list[str | None]
+
+
+def with_names(graph: Graph, label_properties: Sequence[str] = (), language: str = "") -> Graph:
+    """The graph with its names. Given `label_properties`, no other property names anything."""
+    labels = _numbers(graph, label_properties or LABEL_PROPERTIES)
+    names = _first_values(graph, labels, language)
+    if graph.absolute_ids:
+        _fill_from_tails(names, graph)
+    if not label_properties:
+        labels += _fill_from_guesses(names, graph, [n for n in _called(graph, NAMES) if n not in labels], language)
+        _fill(names, _personal_names(graph, language))
+        aliases = _called(graph, ALIASES)
+        _fill(names, _first_values(graph, aliases, language))
+        labels += aliases
+    labelled = {id_: name for id_, name in zip(graph.ids, names, strict=True) if name} if labels else {}
+    return replace(
+        graph,
+        names=names,
+        naming=np.isin(np.arange(len(graph.predicates)), labels),
+        predicates=_relabelled(graph.predicates, labelled if graph.absolute_ids else {}),
+        classes=_relabelled(graph.classes, labelled if graph.absolute_ids else {}),
+    )
+
+
+def _numbers(graph: Graph, ids: Iterable[str]) -> list[int]:
+    numbers = {term.id: number for number, term in enumerate(graph.predicates)}
+    return [numbers[id_] for id_ in ids if id_ in numbers]
+
+
+def _called(graph: Graph, phrases: Sequence[str]) -> list[int]:
+    """The attributes that go by one of these phrases, in the phrases' order."""
+    used = np.flatnonzero(np.bincount(graph.attributes[:, 1])).tolist()
+    called = {number: phrase(graph.predicates[number].id) for number in used}
+    return sorted((number for number in used if called[number] in phrases), key=lambda n: phrases.index(called[n]))
+
+
+def _first_values(graph: Graph, predicates: list[int], language: str) -> Names:
+    """Each entity's best value: in the wanted language if one is, then by the predicates' order, then by language."""
+    names: Names = [None] * len(graph)
+    rank = np.full(len(graph.predicates), -1)
+    rank[predicates] = np.arange(len(predicates))
+    entity, predicate, value = graph.attributes[rank[graph.attributes[:, 1]] >= 0].T
+    values = [graph.values[number] for number in value.tolist()]
+    preference = _language_order(Counter(found.language for found in values), language.lower())
+    tongue = np.array([preference[found.language] for found in values], np.int32)
+    order = np.lexsort((value, tongue, rank[predicate], tongue >= 0))[::-1]
+    for number, row in zip(entity[order].tolist(), order.tolist(), strict=True):
+        names[number] = " ".join(values[row].text.split()) or names[number]
+    return names
+
+
+def _language_order(counts: Counter[str], wanted: str) -> dict[str, int]:
+    """The graph's usual language first, which is English wherever that is about as common. The wanted one is -1."""
+    ordered = sorted(counts, key=lambda tag: (-counts[tag] * (2 if tag in ("en", "") else 1), tag))
+    return {tag: -1 if wanted and wanted in (tag, tag.split("-")[0]) else place for place, tag in enumerate(ordered)}
+
+
+def _fill(names: Names, others: Names) -> None:
+    names[:] = [name or other for name, other in zip(names, others, strict=True)]
+
+
+def _fill_from_tails(names: Names, graph: Graph) -> None:
+    numbers = np.flatnonzero(~graph.blank).tolist()
+    if not all(names[number] for number in numbers):
+        for number, name in zip(numbers, tail_names([graph.ids[number] for number in numbers]), strict=True):
+            names[number] = names[number] or name
+
+
+def _fill_from_guesses(names: Names, graph: Graph, guesses: list[int], language: str) -> list[int]:
+    """Returns the guesses that hold names. A `title` of entities that have other names is an office, not a name."""
+    accepted = []
+    for predicate in guesses:
+        guessed = _first_values(graph, [predicate], language)
+        agreeing = [name in (None, guess) for name, guess in zip(names, guessed, strict=True) if guess]
+        if 2 * sum(agreeing) > len(agreeing):
+            accepted.append(predicate)
+            _fill(names, guessed)
+    return accepted
+
+
+def _personal_names(graph: Graph, language: str) -> Names:
+    given, family = _called(graph, GIVEN_NAMES), _called(graph, FAMILY_NAMES)
+    if not family:
+        return [None] * len(graph)
+    parts = zip(_first_values(graph, given, language), _first_values(graph, family, language), strict=True)
+    return [" ".join(filter(None, part)) or None for part in parts]
+
+
+def _relabelled(terms: list[Term], labelled: dict[str, str]) -> list[Term]:
+    return [Term(term.id, labelled.get(term.id, term.name)) for term in terms]
