@@ -50,7 +50,7 @@ def _item_and_value(link: Link, options: LinkOptions) -> tuple[str, str]:
     if item := ITEM.fullmatch(link.source_id):
         return item[1], _value(link.target_id, options.target_base, "target", options)
     raise KgalignError(
-        f"QuickStatements needs Wikidata items on one side, and neither {link.source_id!r} nor {link.target_id!r} is one."
+        f"QuickStatements needs a Wikidata item, and neither {link.source_id!r} nor {link.target_id!r} is one."
     )
 
 

@@ -1,0 +1,54 @@
+"""Links from RDF: statements of identity, and the cells of the Alignment format."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from pyoxigraph import Literal, NamedNode, Quad
+
+from reasoning.formats.files import InputFile
+from reasoning.formats.links.claims import LeftOut, predicate_status, probability_in, time_in, word_status
+from reasoning.formats.links.rdf_writers import ALIGNMENT, DC
+from reasoning.links import Link, Status
+
+# Without its `#`, the namespace runs straight into the element's name.
+CELL_PARTS = {
+    ALIGNMENT + joint + part: part for joint in ("", "#", "/") for part in ("entity1", "entity2", "relation", "measure")
+} | {DC + part: part for part in ("type", "creator", "date")}
+ALIGNMENT_FRAME = (ALIGNMENT, "http://www.w3.org/1999/02/22-rdf-syntax-ns#type")
+
+
+def rdf_links(statements: Iterable[Quad], file: InputFile) -> Iterator[Link | LeftOut]:
+    cells: dict[str, dict[str, str]] = defaultdict(dict)
+    for statement in statements:
+        predicate, value = statement.predicate.value, statement.object
+        if part := CELL_PARTS.get(predicate):
+            cells[str(statement.subject)][part] = value.value.strip() if isinstance(value, NamedNode | Literal) else ""
+        elif not predicate.startswith(ALIGNMENT_FRAME):
+            yield _stated_link(statement)
+    yield from (_cell_link(cell, file) for cell in cells.values() if "entity1" in cell or "entity2" in cell)
+
+
+def _stated_link(statement: Quad) -> Link | LeftOut:
+    status = predicate_status(statement.predicate.value)
+    if isinstance(status, LeftOut):
+        return status
+    if isinstance(statement.subject, NamedNode) and isinstance(statement.object, NamedNode):
+        return Link(statement.subject.value, statement.object.value, status, either_way=True)
+    return LeftOut("with a blank node or a literal in place of an entity")
+
+
+def _cell_link(cell: dict[str, str], file: InputFile) -> Link | LeftOut:
+    status = predicate_status(cell.get("relation", "="))
+    if isinstance(status, LeftOut):
+        return status
+    if not (cell.get("entity1") and cell.get("entity2")):
+        return LeftOut("in a cell without two entities")
+    noted = word_status(cell.get("type", ""))
+    return Link(
+        cell["entity1"],
+        cell["entity2"],
+        noted if status == Status.SEED and noted and noted.positive else status,
+        probability_in(cell.get("measure", ""), file),
+        author=cell.get("creator", ""),
+        time=time_in(cell.get("date", ""), file),
+    )
