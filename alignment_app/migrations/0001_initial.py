@@ -43,6 +43,19 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Voter",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100, unique=True)),
+                ("url", models.CharField(blank=True, max_length=500)),
+                ("model", models.CharField(blank=True, max_length=300)),
+                ("sealed_key", models.TextField(blank=True)),
+                ("concurrency", models.PositiveSmallIntegerField(default=8)),
+                ("timeout", models.PositiveSmallIntegerField(default=60)),
+                ("is_default", models.BooleanField(default=False)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Worker",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -263,6 +276,21 @@ class Migration(migrations.Migration):
                     "target",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Election",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("budget", models.PositiveIntegerField(null=True)),
+                ("exam", models.JSONField(null=True)),
+                ("despite_exam", models.BooleanField(default=False)),
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="election", to="alignment_app.run"
                     ),
                 ),
             ],
@@ -500,6 +528,45 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Ballot",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("position", models.IntegerField()),
+                ("source", models.IntegerField()),
+                ("candidates", models.JSONField()),
+                ("answer", models.IntegerField(null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("planned", "Planned"), ("taken", "Taken"), ("held", "Held")],
+                        default="planned",
+                        max_length=7,
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        blank=True,
+                        choices=[("won", "won"), ("none", "none"), ("unresolved", "unresolved"), ("failed", "failed")],
+                        max_length=10,
+                    ),
+                ),
+                ("winner", models.IntegerField(null=True)),
+                ("margin", models.FloatField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("shifts", models.JSONField(default=list)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ballots",
+                        to="alignment_app.run",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="alignment",
             name="current_run",
@@ -528,6 +595,33 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="triples",
                         to="alignment_app.graphversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Vote",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("stage", models.CharField(max_length=9)),
+                ("number", models.SmallIntegerField()),
+                ("order", models.JSONField()),
+                ("triples", models.JSONField()),
+                ("prompt", models.TextField()),
+                ("answer", models.TextField(blank=True)),
+                ("pick", models.IntegerField(null=True)),
+                ("confidence", models.FloatField(null=True)),
+                ("model", models.TextField()),
+                ("prompt_tokens", models.PositiveIntegerField(null=True)),
+                ("answer_tokens", models.PositiveIntegerField(null=True)),
+                ("cached", models.BooleanField(default=False)),
+                (
+                    "ballot",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="votes",
+                        to="alignment_app.ballot",
                     ),
                 ),
             ],
@@ -687,12 +781,28 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["run", "target"], name="candidate_by_target"),
         ),
         migrations.AddIndex(
+            model_name="ballot",
+            index=models.Index(fields=["run", "source"], name="ballot_by_source"),
+        ),
+        migrations.AddIndex(
+            model_name="ballot",
+            index=models.Index(fields=["run", "state", "position"], name="ballot_by_state"),
+        ),
+        migrations.AddConstraint(
+            model_name="ballot",
+            constraint=models.UniqueConstraint(fields=("run", "position"), name="one_ballot_a_position"),
+        ),
+        migrations.AddIndex(
             model_name="triple",
             index=models.Index(fields=["version", "subject"], name="triple_by_subject"),
         ),
         migrations.AddIndex(
             model_name="triple",
             index=models.Index(fields=["version", "object"], name="triple_by_object"),
+        ),
+        migrations.AddConstraint(
+            model_name="vote",
+            constraint=models.UniqueConstraint(fields=("ballot", "stage", "number"), name="one_vote_a_round"),
         ),
         migrations.AddIndex(
             model_name="job",
