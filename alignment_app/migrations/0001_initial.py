@@ -109,6 +109,61 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Export",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "scope",
+                    models.CharField(
+                        choices=[
+                            ("confirmed", "Confirmed links, with seeds and those accepted by audit"),
+                            ("seen", "Only seeds and links that a curator saw one by one"),
+                            ("all", "Confirmed links and the engine's unconfirmed ones"),
+                            ("rejections", "Rejected pairs, and sources with no counterpart"),
+                        ],
+                        default="confirmed",
+                        max_length=10,
+                    ),
+                ),
+                ("suffix", models.CharField(max_length=10)),
+                ("options", models.JSONField(default=dict)),
+                ("additions_only", models.BooleanField(default=False)),
+                ("source_version", models.PositiveIntegerField()),
+                ("target_version", models.PositiveIntegerField()),
+                ("counts", models.JSONField(default=dict)),
+                ("file", models.FileField(upload_to="exports/")),
+                ("file_name", models.CharField(max_length=255)),
+                ("size", models.PositiveBigIntegerField()),
+                ("checksum", models.CharField(max_length=64)),
+                ("holdings", models.FileField(upload_to="exports/")),
+                (
+                    "alignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="exports",
+                        to="alignment_app.alignment",
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "since",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="alignment_app.export",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="GraphVersion",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -116,16 +171,23 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[("reading", "Reading"), ("ready", "Ready"), ("failed", "Failed")],
+                        choices=[
+                            ("reading", "Reading"),
+                            ("ready", "Ready"),
+                            ("failed", "Failed"),
+                            ("deleted", "Deleted"),
+                        ],
                         default="reading",
                         max_length=10,
                     ),
                 ),
                 ("error", models.TextField(blank=True)),
                 ("file", models.FileField(blank=True, upload_to="uploads/")),
+                ("snapshot", models.FileField(blank=True, upload_to="snapshots/")),
                 ("file_name", models.CharField(blank=True, max_length=255)),
                 ("checksum", models.CharField(blank=True, max_length=64)),
                 ("options", models.JSONField(default=dict)),
+                ("summary", models.JSONField(default=dict)),
                 ("warnings", models.JSONField(default=list)),
                 ("predicates", models.JSONField(default=list)),
                 ("classes", models.JSONField(default=list)),
@@ -146,6 +208,31 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="versions",
                         to="alignment_app.knowledgegraph",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Comparison",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("complete", models.BooleanField(default=False)),
+                ("added", models.PositiveIntegerField(default=0)),
+                ("removed", models.PositiveIntegerField(default=0)),
+                ("changed", models.PositiveIntegerField(default=0)),
+                ("unchanged", models.PositiveIntegerField(default=0)),
+                (
+                    "new",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="comparisons",
+                        to="alignment_app.graphversion",
+                    ),
+                ),
+                (
+                    "old",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="alignment_app.graphversion"
                     ),
                 ),
             ],
@@ -194,6 +281,52 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="LinkImport",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "use",
+                    models.CharField(
+                        choices=[
+                            ("seeds", "Seeds: links known beforehand, which the engine learns from"),
+                            ("decisions", "Decisions: pairs that were confirmed or rejected in another tool"),
+                            ("reference", "A reference: right answers to evaluate against, hidden from the engine"),
+                        ],
+                        max_length=9,
+                    ),
+                ),
+                ("file_name", models.CharField(max_length=255)),
+                ("count", models.PositiveIntegerField(default=0)),
+                ("warnings", models.JSONField(default=list)),
+                ("withdrawn", models.DateTimeField(blank=True, null=True)),
+                (
+                    "alignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="link_imports",
+                        to="alignment_app.alignment",
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "batch",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="alignment_app.batch",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Membership",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -217,6 +350,45 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="memberships",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ReconciliationToken",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("label", models.CharField(max_length=100)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "graph",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reconciliation_tokens",
+                        to="alignment_app.knowledgegraph",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ReferenceLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source_identifier", models.TextField()),
+                ("target_identifier", models.TextField()),
+                (
+                    "link_import",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reference_links",
+                        to="alignment_app.linkimport",
                     ),
                 ),
             ],
@@ -700,6 +872,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Change",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("changed", "Changed"), ("added", "Added"), ("removed", "Removed")], max_length=7
+                    ),
+                ),
+                ("identifier", models.TextField()),
+                (
+                    "comparison",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="alignment_app.comparison",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["comparison", "kind", "identifier"], name="change_by_kind")],
+            },
+        ),
+        migrations.CreateModel(
             name="Entity",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -709,6 +906,7 @@ class Migration(migrations.Migration):
                 ("blank", models.BooleanField(default=False)),
                 ("classes", models.JSONField(default=list)),
                 ("folded", models.TextField()),
+                ("folded_start", models.TextField(blank=True)),
                 (
                     "version",
                     models.ForeignKey(
@@ -720,13 +918,24 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["version", "identifier"], name="entity_by_identifier")],
+                "indexes": [
+                    models.Index(fields=["version", "identifier"], name="entity_by_identifier"),
+                    models.Index(fields=["version", "folded_start"], name="entity_by_name"),
+                ],
                 "constraints": [models.UniqueConstraint(fields=("version", "number"), name="one_entity_a_number")],
             },
         ),
         migrations.AddConstraint(
+            model_name="comparison",
+            constraint=models.UniqueConstraint(fields=("old", "new"), name="one_comparison_a_pair"),
+        ),
+        migrations.AddConstraint(
             model_name="graphversion",
-            constraint=models.UniqueConstraint(fields=("graph", "number"), name="one_version_a_number"),
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state__in", ["reading", "ready"])),
+                fields=("graph", "number"),
+                name="one_version_a_number",
+            ),
         ),
         migrations.AddConstraint(
             model_name="membership",
