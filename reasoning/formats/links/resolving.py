@@ -21,6 +21,7 @@ Found = dict[str, Entity]  # by the id as the file spells it
 
 DELIMITER = re.compile("[/#:=]")
 SHOWN = 3
+UNCONFIRMED_COUNT = "as unconfirmed; they count as true all the same"
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,7 @@ def _doubts(links: Sequence[Link], contradicted: Sequence[str]) -> Iterator[str]
             'a rejection prevails over a link, and a link over "no counterpart"'
         )
     if unconfirmed := sum(link.status == Status.UNCONFIRMED for link in links):
-        yield f"it marks {counted(unconfirmed, 'link')} as unconfirmed; they count as true all the same"
+        yield f"it marks {counted(unconfirmed, 'link')} {UNCONFIRMED_COUNT}"
     positive = [link for link in links if link.status.positive]
     ends = {"source": [link.source_id for link in positive], "target": [link.target_id for link in positive]}
     for side, ids in ends.items():

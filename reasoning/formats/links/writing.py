@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from reasoning.errors import KgalignError
+from reasoning.formats.links.changes import distinct
 from reasoning.formats.links.iris import is_iri
 from reasoning.formats.links.options import LinkOptions
 from reasoning.formats.links.output import check_writable, replacing
@@ -66,11 +67,11 @@ def format_of(name: Path | str) -> LinkFormat:
 
 
 def write_links(links: Iterable[Link], path: Path | str, options: LinkOptions = DEFAULTS) -> None:
-    """Write a whole file, or leave the path as it was."""
+    """Write a whole file with each pair once, or leave the path as it was."""
     format_ = format_of(path)
     with replacing(Path(path)) as stream:
         try:
-            format_.write(links, stream, options)
+            format_.write(distinct(links), stream, options)
         except KgalignError as error:
             raise KgalignError(f"{path}: {error}") from error
 
