@@ -39,7 +39,11 @@ class InputFile:
     name: str = ""  # as the user knows it, where the file is stored under another
     progress: Progress = silent
     warnings: list[str] = field(default_factory=list)
-    encoding: str = ""  # known once `text` was called
+    # What reading has found out.
+    encoding: str = ""
+    separator: str = ""
+    sheet: str = ""
+    sheets: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self.name = self.name or self.path.name
@@ -100,7 +104,9 @@ class InputFile:
             self.encoding = self.options.encoding
             with self.decoding():
                 return content.decode(self.encoding).removeprefix("\ufeff")
-        match = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+        matches = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+        # A few short names in UTF-8 can rank below their own mojibake.
+        match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
         if match is None:
             raise self.error("it is not text in an encoding that can be recognised; name its encoding")
         self.encoding = match.encoding
@@ -108,7 +114,8 @@ class InputFile:
             self.warn(
                 f"The text is not UTF-8 and was read as {self.encoding}. If letters look wrong, name its encoding."
             )
-        return str(match).removeprefix("\ufeff")
+        with self.decoding():
+            return str(match).removeprefix("\ufeff")
 
     @contextmanager
     def decoding(self) -> Iterator[None]:

@@ -10,6 +10,7 @@ MAX_TABLE_BYTES = 1 << 30  # a table's text is held in memory whole, where RDF i
 MAX_PACKING_RATIO = 400  # real dumps shrink 10 to 50 times
 RATIO_APPLIES_FROM_BYTES = 64 << 20
 MAX_ARCHIVE_MEMBERS = 10_000
+MAX_ID_BYTES = 2000
 MAX_NESTING = 500
 MAX_XML_ENTITY_CHARACTERS = 10_000
 

@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from typing import IO, Any, cast
+from typing import IO
 
 from pyoxigraph import Quad, RdfFormat, parse
 

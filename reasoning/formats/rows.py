@@ -10,11 +10,22 @@ from typing import NamedTuple
 
 from reasoning.formats.files import InputFile
 from reasoning.formats.options import MAX_TABLE_BYTES
+from reasoning.formats.sheets import sheet_rows
 
 SEPARATORS = "\t,;|"
 SAMPLE_CHARACTERS = 1 << 18
 SAMPLE_ROWS = 100
 EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+OTHER_FORMATS = {
+    (0, b"\xd0\xcf\x11\xe0"): "it is an old or password-protected Office file; save it as .xlsx or CSV",
+    (0, b"%PDF-"): "it is a PDF document, not a table or RDF",
+    (0, b"PAR1\x15"): "it is a Parquet file; save it as CSV",
+    (0, b"SQLite format 3"): "it is a database; export its table as CSV",
+    (0, b"7z\xbc\xaf"): "it is a 7z archive; pack it with zip, gzip or bzip2",
+    (0, b"\x28\xb5\x2f\xfd"): "it is packed with Zstandard; pack it with zip, gzip or bzip2",
+    (257, b"ustar\0"): "it is a tar archive; pack it with zip",
+    (257, b"ustar  \0"): "it is a tar archive; pack it with zip",
+}
 
 
 class Row(NamedTuple):
@@ -24,7 +35,19 @@ class Row(NamedTuple):
 
 def read_rows(file: InputFile) -> Iterator[Row]:
     """Every row that holds something, the header and any title among them. Cells are stripped of outer space."""
+    if file.is_workbook or "xlsx" in (file.options.format, file.suffix[1:]):
+        return map(Row._make, sheet_rows(file))
+    _refuse_other_formats(file)
     return split_rows(file.text(), file)
+
+
+def _refuse_other_formats(file: InputFile) -> None:
+    if "mimetype" in file.members:
+        raise file.error("it is an OpenDocument file; save it as .xlsx or CSV")
+    head = file.head()
+    for (start, magic), cause in OTHER_FORMATS.items():
+        if head.startswith(magic, start):
+            raise file.error(cause)
 
 
 def split_rows(text: str, file: InputFile, separator: str = "") -> Iterator[Row]:
@@ -36,7 +59,7 @@ def split_rows(text: str, file: InputFile, separator: str = "") -> Iterator[Row]
     if hint := EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1]
     csv.field_size_limit(MAX_TABLE_BYTES)
-    separator = _named_separator(file) or separator or _best_separator(text, file)
+    file.separator = separator = _named_separator(file) or separator or _best_separator(text, file)
     for line, cells in _records(io.StringIO(text, newline=None).readlines(), separator, file):
         stripped = [cell.strip() for cell in cells]
         if any(stripped):

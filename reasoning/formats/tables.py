@@ -9,7 +9,9 @@ from reasoning.formats.rows import Row, read_rows
 from reasoning.formats.vocabulary import IDS, NAMES, TRIPLE_HEADERS, phrase
 
 HEADER_WITHIN_ROWS = 30
-KNOWN_HEADERS = {*IDS, *NAMES, *(word for column in TRIPLE_HEADERS for word in column if len(word) > 1)}
+KNOWN_HEADERS = {*IDS, *NAMES}
+IRI = re.compile(r"<[^<>]+>$|(https?://|urn:)\S+$|_:\S+$")
+SAMPLE_ROWS = 5000
 DATA_CELL = re.compile(r"[-+]?[0-9][0-9.,/-]*|<?https?://\S+")
 
 
@@ -19,6 +21,7 @@ class Table:
     columns: list[tuple[str, ...]]
     lines: list[int]
     header_row: int  # 0 when there is none
+    of_triples: bool
 
 
 def read_table(file: InputFile) -> Table:
@@ -32,12 +35,32 @@ def read_table(file: InputFile) -> Table:
     body = _without_repeats(header, rows[0 if place is None else place + 1 :], file)
     if not body:
         raise file.error("the table is empty: it has a header and no rows", header.line)
-    width = len(header.cells) or max(len(row.cells) for row in body)
+    # In a sheet every cell has its column, but in text a cell too many means a stray separator.
+    width = len(header.cells) if header.cells and not file.sheet else max(len(row.cells) for row in (header, *body))
     columns = list(zip(*(_fitted(row, width, file) for row in body), strict=True))
-    headers = header.cells or [""] * width
+    headers = _fitted(header, width, file)
     kept = [number for number in range(width) if headers[number] or any(columns[number])]
     headers = _distinct([headers[number] or unnamed_column(place) for place, number in enumerate(kept)])
-    return Table(headers, [columns[number] for number in kept], [row.line for row in body], header.line)
+    of_triples = bool(triple_places(headers)) if header.line else _look_like_triples(body)
+    return Table(headers, [columns[number] for number in kept], [row.line for row in body], header.line, of_triples)
+
+
+def triple_places(headers: list[str]) -> tuple[int, ...] | None:
+    """Where subject, predicate and object stand, if these are the headers of a table of triples."""
+    places = [[place for place, header in enumerate(headers) if phrase(header) in role] for role in TRIPLE_HEADERS]
+    return tuple(found[0] for found in places) if len(headers) == 3 and all(places) else None
+
+
+def _look_like_triples(rows: list[Row]) -> bool:
+    """Without a header: the middle cells are IRIs, or they repeat while things recur as subjects or objects."""
+    sample = [row.cells for row in rows[:SAMPLE_ROWS]]
+    if any(len(cells) != 3 for cells in sample):
+        return False
+    subjects, predicates, objects = map(set, zip(*sample, strict=True))
+    if all(map(IRI.match, subjects | predicates)):
+        return True
+    recurring = len(subjects) < len(sample) or not subjects.isdisjoint(objects)
+    return recurring and len(predicates) < len(sample) and len(predicates) <= len(objects)
 
 
 def unnamed_column(place: int) -> str:
@@ -59,9 +82,11 @@ def _header_place(rows: list[Row], file: InputFile) -> int | None:
     first_full = next(place for place, row in enumerate(top) if _filled(row) >= usual)
     for place, row in enumerate(top[: first_full + 2]):
         known = sum(phrase(cell) in KNOWN_HEADERS for cell in row.cells)
-        if known > (place > first_full) and 2 * _filled(row) > usual and not _holds_data(row):
+        if triple_places(list(filter(None, row.cells))):
             return place
-    if _holds_data(top[first_full]):
+        if known > (place > first_full) and 2 * _filled(row) > usual and not _is_data(row, rows, file):
+            return place
+    if _is_data(top[first_full], rows, file):
         file.warn("The table seems to have no header, so its first row was read as data.")
         return None
     # A column of row numbers has no header, which leaves the header one cell short of the rows.
@@ -69,9 +94,14 @@ def _header_place(rows: list[Row], file: InputFile) -> int | None:
     return first_full - 1 if short else first_full
 
 
-def _holds_data(row: Row) -> bool:
-    """Years may head columns, but not the first."""
-    return DATA_CELL.fullmatch(next(filter(None, row.cells))) is not None
+def _is_data(row: Row, rows: list[Row], file: InputFile) -> bool:
+    """A header starts with no number or IRI, and above triples its words do not turn up again."""
+    if DATA_CELL.fullmatch(next(filter(None, row.cells))):
+        return True
+    if file.options.layout != "triples" and not _look_like_triples(rows):
+        return False
+    others = (cell for other in rows[:SAMPLE_ROWS] if other.cells != row.cells for cell in other.cells)
+    return not set(filter(None, row.cells)).isdisjoint(others)
 
 
 def _without_repeats(header: Row, body: list[Row], file: InputFile) -> list[Row]:
