@@ -1,0 +1,143 @@
+"""What names and aliases say by their letters alone."""
+
+import re
+import unicodedata
+
+import numpy as np
+from rapidfuzz.distance import Indel, JaroWinkler
+from rapidfuzz.process import cpdist
+
+from reasoning.retrieval.default.arrays import Array, Features, crossed, members, pair_keys, ranks
+from reasoning.retrieval.default.bags import Bags, Sparse, keep_entries
+from reasoning.retrieval.default.sides import Side
+from reasoning.retrieval.default.tokens import fold, gram_bag, numbered, token_bag, words
+
+QUALIFIED = re.compile(r"(.+?)\s*(?:[(（\[](.*)[)）\]]\s*|, (.*))", re.DOTALL)
+ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()  # noqa: SIM905
+NUMERALS = {numeral: str(value) for value, numeral in enumerate(ROMAN, 1)}
+FIRST_LETTER = re.compile(r"[^\W\d_]")
+
+
+def split_qualifier(name: str) -> tuple[str, str]:
+    """`Dune (novel)` and `Paris, Texas` are a base and a qualifier."""
+    parts = QUALIFIED.fullmatch(name) if name[-1] in ")）] " or ", " in name else None
+    return (parts[1], parts[2] or parts[3] or "") if parts else (name, "")
+
+
+def _script(name: str) -> str:
+    letter = None if name.isascii() else FIRST_LETTER.search(name)
+    return unicodedata.name(letter[0], "").partition(" ")[0] if letter else "LATIN"
+
+
+def _name_words(name: str) -> list[str]:
+    return [NUMERALS.get(word) or (word.lstrip("0") or "0") for word in words(name)]
+
+
+class Spelling:
+    """Rows are names, not entities: a pair of entities is judged by its closest pair of names."""
+
+    def __init__(self, source: Side, target: Side) -> None:
+        self.source, self.target, self.cut = source, target, len(source.names)
+        names = source.names + target.names
+        folded = [fold(name) for name in names]
+        parts = [split_qualifier(name) for name in names]
+        bases = [fold(base) if qualifier else whole for (base, qualifier), whole in zip(parts, folded, strict=True)]
+        self.bases = np.array(bases, object)
+        self.grams = self._bags(gram_bag(folded), 1.5)
+        self.base_grams = self._bags(gram_bag(bases), 1.5) if bases != folded else self.grams
+        self.exact = numbered(name.casefold() for name in names)[0]
+        self.whole = numbered(text.replace(" ", "") for text in folded)[0]
+        self.base = numbered(text.replace(" ", "") for text in bases)[0]
+        self.namesakes = np.log(np.maximum(np.bincount(self.base) - 1, 1)).astype(np.float32)
+        self.script = numbered(map(_script, names))[0]
+        self.qualifiers = self._bags(gram_bag([fold(qualifier) for _, qualifier in parts]), 0)
+        bag, self.vocabulary = token_bag(map(_name_words, names))
+        self.words = self._bags(bag, 1)
+        is_number = np.array([word.isdigit() for word in self.vocabulary], bool)
+        is_initial = np.array([len(word) == 1 and "a" <= word <= "z" for word in self.vocabulary], bool)
+        self.numbers = self._bags(keep_entries(bag, is_number[bag.indices]), 0)
+        self.initials = self._bags(keep_entries(bag, is_initial[bag.indices]), 0)
+        self.crowding = np.zeros(len(names), np.float32)
+
+    def _bags(self, bag: Sparse, power: float) -> Bags:
+        return Bags.by_rarity(bag[: self.cut], bag[self.cut :], power)
+
+    def survey(self, sources: Array, targets: Array, top: int) -> Array:
+        """The first search, which also measures how many look-alikes each name has."""
+        mine, theirs = self._rows(sources, targets)
+        left, right, cosine = self.grams.search(mine, theirs, top)
+        back_right, back_left, back_cosine = self.grams.mirrored().search(theirs, mine, 6)
+        back_rank = ranks(back_right, back_cosine)
+        for rows, rank, cosines in (left, ranks(left, cosine), cosine), (back_right + self.cut, back_rank, back_cosine):
+            rivals = (rank >= 2) & (rank < 6)
+            self.crowding += np.bincount(rows[rivals], cosines[rivals], len(self.crowding)) / 4
+        more_left, more_right = self.base_grams.nearest(mine, theirs, 4)
+        best = back_rank < 2
+        return self._keys(np.r_[left, back_left[best], more_left], np.r_[right, back_right[best], more_right])
+
+    def propose(self, sources: Array, targets: Array, top: int) -> Array:
+        rows = self._rows(sources, targets)
+        return np.concatenate([self._keys(*bags.nearest(*rows, top, 2)) for bags in (self.base_grams, self.words)])
+
+    def _rows(self, sources: Array, targets: Array) -> tuple[Array, Array]:
+        return members(self.source.name_starts, sources)[1], members(self.target.name_starts, targets)[1]
+
+    def _keys(self, mine: Array, theirs: Array) -> Array:
+        return pair_keys(self.source.name_owners[mine], self.target.name_owners[theirs])
+
+    def closest(self, sources: Array, targets: Array) -> tuple[Array, Array, Array]:
+        """The pairs that have names on both sides, and the two names of each that are most alike."""
+        pair, mine, theirs = crossed(self.source.name_starts, self.target.name_starts, sources, targets)
+        if (pair[1:] == pair[:-1]).any():
+            best = ranks(pair, self.grams.overlap(mine, theirs).cosine) == 0
+            pair, mine, theirs = pair[best], mine[best], theirs[best]
+        return pair, mine, theirs
+
+    def features(self, sources: Array, targets: Array) -> Features:
+        pair, mine, theirs = self.closest(sources, targets)
+        features = {}
+        for name, values in (self._letters(mine, theirs) | self._words(mine, theirs)).items():
+            features[name] = np.zeros(len(sources), np.float32)
+            features[name][pair] = values
+        return features
+
+    def _letters(self, mine: Array, theirs: Array) -> Features:
+        other = theirs + self.cut
+        grams, qualifiers = self.grams.overlap(mine, theirs), self.qualifiers.overlap(mine, theirs)
+        base_grams = grams if self.base_grams is self.grams else self.base_grams.overlap(mine, theirs)
+        bases = self.bases[mine].tolist(), self.bases[other].tolist()
+        same_base = self.base[mine] == self.base[other]
+        return {
+            "named": np.ones(len(mine)),
+            "other script": self.script[mine] != self.script[other],
+            "letters": grams.cosine,
+            "letters covered": grams.coverage,
+            "letters shared": np.log1p(grams.shared / 100),
+            "base letters": base_grams.cosine,
+            "base edits": cpdist(*bases, scorer=Indel.normalized_similarity),
+            "base start": cpdist(*bases, scorer=JaroWinkler.normalized_similarity),
+            "same text": self.exact[mine] == self.exact[other],
+            "same letters": self.whole[mine] == self.whole[other],
+            "same base": same_base,
+            "namesakes": same_base * self.namesakes[self.base[mine]],
+            "qualifiers agree": qualifiers.coverage,
+            "qualifiers differ": qualifiers.present * (1 - qualifiers.coverage),
+            "source qualified": (qualifiers.mine > 0) & ~qualifiers.present,
+            "target qualified": (qualifiers.theirs > 0) & ~qualifiers.present,
+            "source crowding": self.crowding[mine],
+            "target crowding": self.crowding[other],
+        }
+
+    def _words(self, mine: Array, theirs: Array) -> Features:
+        differ = self.whole[mine] != self.whole[theirs + self.cut]
+        overlap, numbers, initials = (bags.overlap(mine, theirs) for bags in (self.words, self.numbers, self.initials))
+        return {
+            "words": np.where(differ, overlap.cosine, 1),
+            "words covered": np.where(differ, overlap.coverage, 1),
+            "source words left": differ * np.log1p(np.maximum(overlap.mine - overlap.shared, 0) / 5),
+            "target words left": differ * np.log1p(np.maximum(overlap.theirs - overlap.shared, 0) / 5),
+            "numbers agree": numbers.coverage,
+            "numbers differ": differ & (numbers.conflict > 0),
+            "numbers left": differ & (numbers.surplus > 0),
+            "initials differ": differ & (initials.conflict > 0),
+        }
