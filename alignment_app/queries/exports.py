@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.exports import Export
+from alignment_app.queries.cases import open_links
 from alignment_app.queries.decisions import standing_links
 from reasoning.formats.links.changes import compared, distinct
 from reasoning.links import Link, Status
@@ -27,8 +28,6 @@ def receipts(alignment: Alignment) -> QuerySet[Export]:
 
 def links_in_scope(alignment: Alignment, scope: str) -> Iterator[Link]:
     """Each pair once, even if a curator undoes a decision while they are read."""
-    from alignment_app.queries.cases import open_links
-
     run = alignment.current_run if scope == Export.Scope.ALL else None
     return distinct(chain(standing_links(alignment, DECIDED[Export.Scope(scope)]), open_links(run) if run else ()))
 

@@ -81,10 +81,14 @@ def _unusable(links: Sequence[Link], use: Use) -> list[str]:
 
 
 def _store_decisions(record: LinkImport, links: Sequence[Link]) -> None:
+    seeds = record.use == Use.SEEDS
     # A file that tells confirmed links from seeds, as our exports do, is taken at its word.
-    if record.use == Use.SEEDS or not any(link.status in (Status.CONFIRMED, Status.AUDITED) for link in links):
-        status = Status.SEED if record.use == Use.SEEDS else Status.CONFIRMED
-        links = [replace(link, status=status) if link.status.positive else link for link in links]
+    if seeds or not any(link.status in (Status.CONFIRMED, Status.AUDITED) for link in links):
+        status = Status.SEED if seeds else Status.CONFIRMED
+        links = [
+            replace(link, status=status, by_search=link.by_search and not seeds) if link.status.positive else link
+            for link in links
+        ]
     with transaction.atomic():
         batch = record_batch(record.alignment, record.author, links, f"{record.use.title()} from {record.file_name}")
         if not batch.recorded:
