@@ -6,6 +6,8 @@ import time
 from celery import Celery
 from django.conf import settings
 
+from alignment_app.models.jobs import Queue
+
 TASK = "kgalign.take_jobs"
 PAUSE_SECONDS = 3
 
@@ -39,6 +41,14 @@ def wake(queue: str) -> None:
     except Exception as error:  # each transport has errors of its own
         _failed_at = time.monotonic()
         logger.warning("The broker cannot be reached, so jobs will wait: %s", error)
+
+
+def forget_delivered() -> None:
+    """Set up the embedded broker, and empty it: it keeps every message that it has delivered."""
+    if settings.BROKER_URL.startswith("sqla"):
+        with app.connection_for_write() as connection:
+            for queue in Queue.values:
+                connection.default_channel.queue_purge(queue)
 
 
 def _impatient() -> dict[str, int]:

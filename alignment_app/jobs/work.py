@@ -148,6 +148,7 @@ def _record(work: Work, error: Exception) -> None:
 
 def _fail(work: Work, message: str) -> None:
     """A full disk can refuse the very note that it is full. The lease is kept until the note is written."""
+    logger.warning("%s failed: %s", work.job, message)
     while message == FULL_DISK and work.leased.exists():
         with suppress(OperationalError):
             return lifecycle.end(work.leased, Job.State.FAILED, message)
@@ -163,7 +164,7 @@ def _explain(job: Job, error: Exception) -> str:
     elif isinstance(error, MemoryError):
         message = "The worker ran out of memory."
     else:
-        logger.error("%s failed", job, exc_info=error)
+        logger.error("Unexpected error in %s", job, exc_info=error)
         message = f"Unexpected error ({type(error).__name__}: {error}). The worker's log has the details."
     # The message may quote a user's file, and databases refuse NUL and lone surrogates.
     return message.replace("\0", "\\0").encode(errors="backslashreplace").decode()

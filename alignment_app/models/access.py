@@ -24,3 +24,17 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user}, {self.role} of {self.alignment}"
+
+
+class Invitation(models.Model):
+    """A one-time link that makes its holder a member, and a user if need be."""
+
+    alignment = models.ForeignKey(Alignment, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=7, choices=Role)
+    digest = models.CharField(max_length=64, unique=True)
+    note = models.CharField(max_length=200, blank=True)
+    invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.alignment} as {self.role}"

@@ -1,0 +1,58 @@
+"""Who belongs to an alignment, and invitations to join it."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+
+from alignment_app.models.access import Invitation, Membership, Role
+from alignment_app.models.alignments import Alignment
+from alignment_app.queries.access import access_to
+from reasoning.errors import KgalignError
+
+INVITATION_LIFE = timedelta(days=7)
+
+
+def set_role(alignment: Alignment, user: User, role: Role) -> Membership:
+    return Membership.objects.update_or_create(alignment=alignment, user=user, defaults={"role": role})[0]
+
+
+@transaction.atomic
+def remove_member(membership: Membership) -> None:
+    """Their decisions stay. The invitations that they made go, or they could let themselves back in."""
+    membership.alignment.invitations.filter(invited_by=membership.user).delete()
+    membership.delete()
+
+
+def invite(alignment: Alignment, by: User, role: Role, note: str = "") -> str:
+    """The secret of a new invitation. Only its digest is kept, so this is the one time that it can be shown."""
+    secret = secrets.token_urlsafe(32)
+    expires = timezone.now() + INVITATION_LIFE
+    alignment.invitations.create(digest=_digest(secret), role=role, note=note, invited_by=by, expires=expires)
+    return secret
+
+
+def open_invitation(secret: str) -> Invitation | None:
+    """An invitation holds until it is used or expires, and only while its maker could make it again."""
+    invitation = Invitation.objects.filter(digest=_digest(secret), expires__gt=timezone.now()).first()
+    if invitation is None or not invitation.invited_by.is_active:
+        return None
+    access = access_to(invitation.invited_by, invitation.alignment_id)
+    return invitation if access and access.allows(Role.ADMIN) else None
+
+
+@transaction.atomic
+def accept(invitation: Invitation, user: User) -> None:
+    """Use up the invitation. It never lowers a role that the user has already."""
+    if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+        raise KgalignError("This invitation has been used already.")
+    access = access_to(user, invitation.alignment_id)
+    if not (access and access.allows(Role(invitation.role))):
+        set_role(invitation.alignment, user, Role(invitation.role))
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
