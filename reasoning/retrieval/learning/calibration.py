@@ -1,0 +1,112 @@
+"""Turning a method's scores into log-odds against "no counterpart", by the lists of held-back seeds.
+
+The model is a conditional logit: each list is a choice between its candidates and none. A seed always has a
+partner, so each list is also shown with its partner taken out, at the weight that such sources have in the run.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from reasoning.graph import Floats, Mask, Numbers
+from reasoning.retrieval.learning.ranking import Ranking
+
+Doubles = NDArray[np.float64]
+
+PRIOR_WIDTH = 3.0  # of each weight, for features of unit spread: a few lists cannot claim certainty
+SHARE_STEPS = 12
+SHARE_LIMITS = (0.02, 0.98)
+SHARE_SAMPLE = 5000
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Plain JSON, so that a saved encoder can take it to graphs without seeds."""
+
+    weights: tuple[float, ...]  # of the columns of `_describe`
+    matched_share: float
+
+    def scores(self, ranking: Ranking) -> Floats:
+        return np.asarray(_describe(ranking) @ np.array(self.weights), np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Choices:
+    """Lists with known answers, their features standardised."""
+
+    columns: Doubles
+    choice: Numbers  # the list that each row belongs to, from 0
+    right: Mask
+
+    def loss(self, weights: Doubles) -> tuple[float, Doubles]:
+        """The negative log-likelihood and its gradient."""
+        scores = self.columns @ weights
+        log_total = _log_totals(scores, self.choice)
+        shares = self.right / np.maximum(np.bincount(self.choice, self.right), 1)[self.choice]
+        return log_total.sum() - scores @ shares, (np.exp(scores - log_total[self.choice]) - shares) @ self.columns
+
+
+def calibrate(practice: Ranking, right: Mask, asked: int, real: Ranking, real_asked: int, rivals: bool) -> Calibration:
+    """`asked` counts sources, those with an empty list too. Without `rivals`, each pair is a choice of its own."""
+    scale = _standardiser(np.vstack([_describe(practice), _describe(real)]))
+
+    def choices(ranking: Ranking, answers: Mask) -> Choices:
+        choice = np.unique(ranking.source, return_inverse=True)[1] if rivals else np.arange(len(answers))
+        return Choices(_describe(ranking) @ scale, choice.astype(np.int32), answers)
+
+    present, absent = choices(practice, right), choices(practice.take(~right), right[~right])
+    sample = real.take(real.source % (real_asked // SHARE_SAMPLE + 1) == 0)
+    unknown = choices(sample, np.zeros(len(sample.source), bool))
+    listed = len(np.unique(real.source)) / max(real_asked, 1)
+    found = len(np.unique(present.choice[right])) / asked
+    weights, share = np.zeros(len(scale)), 0.5
+    for _ in range(SHARE_STEPS if len(sample.source) and found else 0):
+        weights = _fit(present, absent, share, weights)
+        expected = 1 - np.exp(-_log_totals(unknown.columns @ weights, unknown.choice))
+        share = float(np.clip(expected.sum() / len(np.unique(sample.source)) * listed / found, *SHARE_LIMITS))
+    return Calibration(tuple((scale @ _fit(present, absent, share, weights)).tolist()), share)
+
+
+def _fit(present: Choices, absent: Choices, share: float, start: Doubles) -> Doubles:
+    def loss(weights: Doubles) -> tuple[float, Doubles]:
+        (with_loss, with_slope), (without_loss, without_slope) = present.loss(weights), absent.loss(weights)
+        pull = weights / PRIOR_WIDTH**2
+        return (
+            share * with_loss + (1 - share) * without_loss + float(pull @ weights) / 2,
+            share * with_slope + (1 - share) * without_slope + pull,
+        )
+
+    return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B").x)
+
+
+def _log_totals(scores: Doubles, choice: Numbers) -> Doubles:
+    """For each list, the log of its summed odds and of 1 for "none"."""
+    totals = np.zeros(choice.max(initial=-1) + 1)
+    np.logaddexp.at(totals, choice, scores)
+    return totals
+
+
+def _describe(ranking: Ranking) -> Doubles:
+    """The method's features, how close the rest of the list is, and a constant.
+
+    Rank is left out, so that candidates which the method cannot tell apart stay equally probable.
+    """
+    own = ranking.features[:, 0].astype(np.float64)
+    _, starts, lists, sizes = np.unique(ranking.source, return_index=True, return_inverse=True, return_counts=True)
+    by_closeness = own[np.lexsort((-own, lists))]
+    best, second = by_closeness[starts][lists], by_closeness[starts + (sizes > 1)][lists]
+    others = np.where(sizes[lists] > 1, (np.bincount(lists, own)[lists] - own) / np.maximum(sizes[lists] - 1, 1), 0)
+    rival = np.where(sizes[lists] > 1, np.where(own == best, second, best), 0)
+    return np.column_stack([ranking.features, rival, others, sizes[lists] == 1, np.ones(len(own))])
+
+
+def _standardiser(columns: Doubles) -> Doubles:
+    """The matrix that gives each column but the last, the constant, no mean and unit spread."""
+    mean, spread = columns.sum(axis=0) / max(len(columns), 1), np.ones(columns.shape[1])
+    if len(columns):
+        spread = np.where(columns.std(axis=0) > 1e-6, columns.std(axis=0), 1)
+    scale = np.diag(1 / spread)
+    scale[-1, :-1] = -mean[:-1] / spread[:-1]
+    return scale
