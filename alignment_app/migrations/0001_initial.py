@@ -43,6 +43,41 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Run",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField(default=1)),
+                ("cardinality", models.CharField(default="one-to-one", max_length=12)),
+                ("types", models.JSONField(default=list)),
+                ("retrieval", models.JSONField(default=dict)),
+                ("voting", models.JSONField(null=True)),
+                ("candidate_file", models.FileField(blank=True, upload_to="candidates/")),
+                ("candidate_file_name", models.TextField(blank=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("retrieving", "Retrieving"),
+                            ("voting", "Voting"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="retrieving",
+                        max_length=10,
+                    ),
+                ),
+                ("error", models.TextField(blank=True)),
+                ("channels", models.JSONField(default=list)),
+                ("predicate_map", models.JSONField(default=list)),
+                ("matched_share", models.FloatField(null=True)),
+                ("notes", models.JSONField(default=list)),
+                ("started", models.DateTimeField(auto_now_add=True)),
+                ("retrieved", models.DateTimeField(null=True)),
+                ("ended", models.DateTimeField(null=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Voter",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -355,102 +390,50 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="ReconciliationToken",
+            name="Premises",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("label", models.CharField(max_length=100)),
-                ("digest", models.CharField(max_length=64, unique=True)),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
                 (
-                    "author",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
-                    ),
-                ),
-                (
-                    "graph",
-                    models.ForeignKey(
+                    "run",
+                    models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="reconciliation_tokens",
-                        to="alignment_app.knowledgegraph",
+                        primary_key=True,
+                        related_name="premises",
+                        serialize=False,
+                        to="alignment_app.run",
                     ),
                 ),
+                ("confirmed", models.JSONField(default=list)),
+                ("rejected", models.JSONField(default=list)),
+                ("unmatched", models.JSONField(default=list)),
             ],
         ),
-        migrations.CreateModel(
-            name="ReferenceLink",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("source_identifier", models.TextField()),
-                ("target_identifier", models.TextField()),
-                (
-                    "link_import",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="reference_links",
-                        to="alignment_app.linkimport",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="run",
+            name="alignment",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="alignment_app.alignment"
+            ),
         ),
-        migrations.CreateModel(
-            name="Run",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.PositiveIntegerField(default=1)),
-                ("cardinality", models.CharField(default="one-to-one", max_length=12)),
-                ("types", models.JSONField(default=list)),
-                ("retrieval", models.JSONField(default=dict)),
-                ("voting", models.JSONField(null=True)),
-                ("candidate_file", models.FileField(blank=True, upload_to="candidates/")),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("retrieving", "Retrieving"),
-                            ("voting", "Voting"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        default="retrieving",
-                        max_length=10,
-                    ),
-                ),
-                ("error", models.TextField(blank=True)),
-                ("known", models.JSONField(default=dict)),
-                ("channels", models.JSONField(default=list)),
-                ("predicate_map", models.JSONField(default=list)),
-                ("matched_share", models.FloatField(null=True)),
-                ("notes", models.JSONField(default=list)),
-                ("started", models.DateTimeField(auto_now_add=True)),
-                ("retrieved", models.DateTimeField(null=True)),
-                ("ended", models.DateTimeField(null=True)),
-                (
-                    "alignment",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="alignment_app.alignment"
-                    ),
-                ),
-                (
-                    "source",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
-                    ),
-                ),
-                (
-                    "started_by",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
-                    ),
-                ),
-                (
-                    "target",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="run",
+            name="source",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
+            ),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="started_by",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="target",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
+            ),
         ),
         migrations.CreateModel(
             name="Election",
@@ -739,6 +722,46 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Audit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("lowest", models.FloatField()),
+                ("highest", models.FloatField()),
+                ("population", models.PositiveIntegerField()),
+                ("size", models.PositiveIntegerField()),
+                ("random_seed", models.BigIntegerField()),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "alignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="audits", to="alignment_app.alignment"
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "acceptance",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="alignment_app.batch",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="audits", to="alignment_app.run"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="alignment",
             name="current_run",
@@ -749,6 +772,45 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="alignment_app.run",
             ),
+        ),
+        migrations.CreateModel(
+            name="ReconciliationToken",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("label", models.CharField(max_length=100)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "graph",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reconciliation_tokens",
+                        to="alignment_app.knowledgegraph",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ReferenceLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source_identifier", models.TextField()),
+                ("target_identifier", models.TextField()),
+                (
+                    "link_import",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reference_links",
+                        to="alignment_app.linkimport",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Triple",
@@ -897,6 +959,45 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="AuditedLink",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.IntegerField()),
+                ("target", models.IntegerField()),
+                ("place", models.PositiveIntegerField(null=True)),
+                (
+                    "verdict",
+                    models.CharField(
+                        blank=True,
+                        choices=[("right", "Right"), ("wrong", "Wrong"), ("skipped", "Skipped")],
+                        max_length=7,
+                    ),
+                ),
+                (
+                    "audit",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="links",
+                        to="alignment_app.audit",
+                    ),
+                ),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="alignment_app.decision",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["audit", "place"], name="audited_link_by_place")],
+            },
+        ),
+        migrations.CreateModel(
             name="Entity",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1000,6 +1101,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="ballot",
             constraint=models.UniqueConstraint(fields=("run", "position"), name="one_ballot_a_position"),
+        ),
+        migrations.AddConstraint(
+            model_name="audit",
+            constraint=models.UniqueConstraint(fields=("alignment", "number"), name="one_audit_a_number"),
         ),
         migrations.AddIndex(
             model_name="triple",
