@@ -30,9 +30,11 @@ def encode(model: str, texts: Sequence[str], progress: Progress = silent) -> Flo
     encoder = _load(model, progress)
     distinct = sorted(set(texts))
     vectors: dict[str, Floats] = {}
-    for batch, tokens in _batches(encoder, distinct):
+    tokens = encoder.tokenizer(distinct, truncation=True, max_length=encoder.max_seq_length)["input_ids"]
+    for batch in equal_length_batches(tokens):
         progress(STEP, len(vectors), len(distinct))
-        vectors.update(zip(batch, _forward(encoder, tokens), strict=True))
+        encoded = _forward(encoder, [tokens[place] for place in batch])
+        vectors.update(zip((distinct[place] for place in batch), encoded, strict=True))
     return np.stack([vectors[text] for text in texts])
 
 
@@ -67,7 +69,7 @@ def _from(start: int, whole: int, progress: Progress) -> Progress:
     return report
 
 
-def _identity(model: str) -> str:
+def model_identity(model: str) -> str:
     """A folder may be trained again under its old name, so its files count too."""
     folder = Path(model).expanduser()
     if not folder.is_dir():
@@ -85,7 +87,7 @@ def _open_cache(model: str, folder: Path | None) -> sqlite3.Connection:
     path: Path | str = ":memory:"
     if folder is not None:
         (folder / "vectors").mkdir(parents=True, exist_ok=True)
-        path = folder / "vectors" / f"{_digest(_identity(model)).hex()}.sqlite3"
+        path = folder / "vectors" / f"{_digest(model_identity(model)).hex()}.sqlite3"
     cache = sqlite3.connect(path, timeout=120)
     cache.execute("CREATE TABLE IF NOT EXISTS vectors (text BLOB PRIMARY KEY, vector BLOB NOT NULL)")
     return cache
@@ -101,22 +103,24 @@ def _look_up(cache: sqlite3.Connection, texts: set[str]) -> dict[str, bytes]:
 
 
 def _load(model: str, progress: Progress) -> Any:
+    from reasoning.hardware import fast_dtype
     from reasoning.hub import fetch_model
 
-    identity = _identity(model)
+    identity = model_identity(model)
     if identity not in _loaded:
         folder = fetch_model(model, progress)
         progress("Loading the encoder")
         _loaded.clear()
-        _loaded[identity] = _read_model(model, folder)
+        _loaded[identity] = read_model(model, folder).to(fast_dtype()).eval()
     return _loaded[identity]
 
 
-def _read_model(name: str, folder: Path) -> Any:
+def read_model(name: str, folder: Path) -> Any:
+    """The model as a `SentenceTransformer` in single precision. No code in the folder is run."""
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
 
-    from reasoning.hardware import device, fast_dtype
+    from reasoning.hardware import device
 
     disable_progress_bar()
     try:
@@ -130,20 +134,18 @@ def _read_model(name: str, folder: Path) -> Any:
     except (OSError, ValueError, KeyError, ImportError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(f"The model {name} cannot be used as an encoder: {cause}") from error
-    return encoder.to(fast_dtype()).eval()
+    return encoder.float()
 
 
-def _batches(encoder: Any, texts: list[str]) -> Iterator[tuple[list[str], list[list[int]]]]:
-    """Texts of one token length go together, so that no work is spent on padding."""
-    tokens = encoder.tokenizer(texts, truncation=True, max_length=encoder.max_seq_length)["input_ids"]
+def equal_length_batches(tokens: Sequence[Sequence[int]]) -> Iterator[list[int]]:
+    """The places of texts that have one token length, so that no work is spent on padding."""
     by_length = defaultdict(list)
-    for number, ids in enumerate(tokens):
-        by_length[len(ids)].append(number)
-    for length, numbers in sorted(by_length.items()):
+    for place, ids in enumerate(tokens):
+        by_length[len(ids)].append(place)
+    for length, places in sorted(by_length.items()):
         size = max(TOKENS_A_BATCH // max(length, 1), 1)
-        for start in range(0, len(numbers), size):
-            batch = numbers[start : start + size]
-            yield [texts[number] for number in batch], [tokens[number] for number in batch]
+        for start in range(0, len(places), size):
+            yield places[start : start + size]
 
 
 def _forward(encoder: Any, tokens: list[list[int]]) -> Floats:

@@ -11,7 +11,8 @@ LONGEST_TEXT = 150
 LONGEST_QUANTITY = 7  # a longer run of bare digits is an identifier
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 NUMBER = re.compile(
-    r"[$€£¥]? ?([-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,17}|0)(?:\.\d{1,20})?(?:[eE][-+]?\d\d?)?)(?: [a-zA-Z]{1,3}| ?[%$€£¥])?",
+    r"[$€£¥]? ?([-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,17}|0)(?:\.\d{1,20})?(?:[eE][-+]?\d\d?)?)"
+    r"(?: [a-zA-Z]{1,3}| ?[%$€£¥])?",
     re.ASCII,
 )
 DATES = [

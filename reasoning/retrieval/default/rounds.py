@@ -121,7 +121,7 @@ class Rounds:
         position, found = find(self.belief[0], block.keys)
         truth = np.where(decided, self.answers.is_confirmed(block.keys), found * np.r_[self.belief[1], 0][position])
         offset = np.where(decided, self.population.rate(self.population.sources), self.population.rate(self.link_count))
-        trust = float(os.environ.get("TRUST", 0)) * (self.round > 2) * (seeds < FEWEST_SEEDS)
+        trust = float(os.environ.get("TRUST", 1)) * (self.round > 2) * (seeds < FEWEST_SEEDS)
         weight = np.where(decided, seeds >= FEWEST_SEEDS, trust * ~np.isnan(block.score))
         weight = weight * (block.features[:, self.pool.names.index("same IRI")] == 0)
         self.scorer.learn(Examples(block.features, truth, offset, weight))
