@@ -9,6 +9,7 @@ from pathlib import Path
 import platformdirs
 
 DATABASE_FILE = "db.sqlite3"
+DEMO_FILE = "demo_loaded"
 SECRET_FILE = "secret_key"
 
 

@@ -3,7 +3,7 @@
 import logging
 import re
 
-TOKEN = re.compile(r"(?<=/reconcile/)[^/\s?'\"]+")
+TOKEN = re.compile(r"(?<=/reconcile/)[^/\s?'\"]+|(?<=/join/)[\w-]+|(?<=/password/)[\w-]+/[\w-]+")
 
 
 class HideTokens(logging.Filter):

@@ -8,9 +8,9 @@ from typing import Any
 from alignment_app.cli.installation import ADDRESS_FILE, add_data_option, database_name, installation, site_address
 from alignment_app.cli.terminal import Commands, warn
 from alignment_app.cli.worker import add_queues_option
+from alignment_app.folders import DEMO_FILE
 from reasoning.errors import KgalignError
 
-DEMO_FILE = "demo_loaded"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 EVERY_INTERFACE = ("0.0.0.0", "::")
 
