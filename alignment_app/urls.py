@@ -10,3 +10,5 @@ urlpatterns = [
     for module in iter_modules(views.__path__, f"{views.__name__}.")
     for pattern in getattr(import_module(module.name), "urlpatterns", [])
 ]
+
+handler500 = "alignment_app.views.guards.server_error"

@@ -18,6 +18,8 @@ class Run(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    ACTIVE = (State.RETRIEVING, State.VOTING)
+
     alignment = models.ForeignKey(Alignment, models.CASCADE, related_name="runs")
     number = models.PositiveIntegerField(default=1)
     source = models.ForeignKey(GraphVersion, models.PROTECT, related_name="+")
@@ -27,10 +29,10 @@ class Run(models.Model):
     retrieval = models.JSONField(default=dict)  # RetrievalSettings
     voting = models.JSONField(null=True)  # VotingSettings; null when no model is to vote
     candidate_file = models.FileField(upload_to="candidates/", blank=True)
+    candidate_file_name = models.TextField(blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.RETRIEVING)
     error = models.TextField(blank=True)
 
-    known = models.JSONField(default=dict)  # the seeds and decisions that the selector was given, by entity number
     channels = models.JSONField(default=list)  # what the columns of a candidate's evidence mean
     predicate_map = models.JSONField(default=list)  # [source predicate, target predicate, strength, inverse]
     matched_share = models.FloatField(null=True)
@@ -49,7 +51,19 @@ class Run(models.Model):
 
     @property
     def active(self) -> bool:
-        return self.state in (self.State.RETRIEVING, self.State.VOTING)
+        return self.state in self.ACTIVE
+
+
+class Premises(models.Model):
+    """The seeds and decisions that a run's selector was given, by entity number. Too long to ride on every run row."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="premises")
+    confirmed = models.JSONField(default=list)
+    rejected = models.JSONField(default=list)
+    unmatched = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return f"What run {self.run_id} was given"
 
 
 class Candidate(models.Model):

@@ -28,3 +28,8 @@ def most_wrong_unseen(errors: int, size: int, population: int) -> int:
     """At most this many links outside the sample are wrong, if the bound holds."""
     wrong_in_band = math.floor(error_bound(errors, size) * population)
     return min(max(wrong_in_band - errors, 0), population - size)
+
+
+def percent_above(bound: float) -> str:
+    """A bound in words for people, rounded up so that it never claims more than was shown."""
+    return f"{math.ceil(bound * 1000) / 10:g}%"
