@@ -77,9 +77,7 @@ def _as_lines(reading: "Reading") -> Iterator[str]:
     }
     yield from (_printable(f"{label:19}{fact}") for label, fact in facts.items() if fact)
     yield ""
-    yield from (
-        _printable(f"  {graph.ids[number]}  {graph.names[number] or '(no name)'}") for number in summary.samples
-    )
+    yield from (_printable(f"  {sample.id}  {sample.name or '(no name)'}") for sample in summary.samples)
     yield from (_printable(f"warning: {warning}") for warning in reading.warnings)
 
 

@@ -11,7 +11,9 @@ from reasoning.formats.reading import Reading
 from reasoning.graph import Graph, Numbers, Term
 
 LISTED = 40
-SAMPLES = 12
+SAMPLES = 8
+FACTS = 3
+FACT_CHARACTERS = 120
 
 
 class Use(NamedTuple):
@@ -21,13 +23,21 @@ class Use(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Sample:
+    number: int
+    id: str
+    name: str | None
+    facts: list[tuple[str, str]]  # a few of its predicates, each with a value or a neighbour
+
+
+@dataclass(frozen=True)
 class Summary:
     used: ReadOptions
     columns: tuple[str, ...]
     sheets: tuple[str, ...]
     named: int
     blank: int
-    samples: list[int]  # entity numbers
+    samples: list[Sample]
     types: list[Use]  # these lists hold the most used, first
     attributes: list[Use]
     relations: list[Use]
@@ -53,11 +63,20 @@ def summarise(reading: Reading) -> Summary:
     )
 
 
-def _samples(graph: Graph) -> list[int]:
+def _samples(graph: Graph) -> list[Sample]:
     """Spread evenly over the entities that can be linked."""
     linkable = np.flatnonzero(~graph.blank)
     places = np.linspace(0, len(linkable), min(SAMPLES, len(linkable)), endpoint=False).astype(int)
-    return [int(number) for number in linkable[places]]
+    return [Sample(n, graph.ids[n], graph.names[n], _facts(graph, n)) for n in linkable[places].tolist()]
+
+
+def _facts(graph: Graph, entity: int) -> list[tuple[str, str]]:
+    texts = [(predicate, graph.values[value].text) for _, predicate, value in graph.attributes_of(entity).tolist()]
+    facts = [(predicate, text) for predicate, text in texts if text != graph.names[entity]]
+    facts += [
+        (p, graph.names[other] or graph.ids[other]) for _, p, other in graph.relations_from(entity)[:FACTS].tolist()
+    ]
+    return [(graph.predicates[predicate].name, text[:FACT_CHARACTERS]) for predicate, text in facts[:FACTS]]
 
 
 def _uses(terms: list[Term], numbers: Numbers) -> list[Use]:

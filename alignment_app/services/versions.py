@@ -1,0 +1,41 @@
+"""Moving an alignment to another version of one of its graphs."""
+
+from django.contrib.auth.models import User
+
+from alignment_app.models.alignments import Alignment
+from alignment_app.models.decisions import Batch
+from alignment_app.models.graphs import Comparison, GraphVersion
+from alignment_app.models.runs import Run
+from alignment_app.queries.versions import SIDES, disturbed
+from alignment_app.services.cases import locked
+from alignment_app.services.decisions import reopen
+from reasoning.errors import KgalignError
+
+
+def move_to_version(alignment: Alignment, user: User, side: str, version: GraphVersion) -> Batch:
+    """Keep the decisions whose entities did not change, and reopen the others, which the batch counts.
+
+    The cases under review show the old version's triples, so they are put away. The next run opens the new ones.
+    """
+    if side not in SIDES:
+        raise KgalignError(f"The side is one of: {', '.join(SIDES)}.")
+    with locked(alignment.pk) as current:
+        comparison = _checked_comparison(current, side, version)
+        decision_ids = list(disturbed(current, side, comparison).values_list("pk", flat=True))
+        Alignment.objects.filter(pk=current.pk).update(current_run=None, **{side: version})
+        batch = reopen(current, user, decision_ids, f"The {side} moved to version {version.number}")
+    alignment.refresh_from_db()
+    return batch
+
+
+def _checked_comparison(alignment: Alignment, side: str, version: GraphVersion) -> Comparison:
+    if getattr(alignment, side) == version:
+        raise KgalignError(f"The alignment already uses {version}.")
+    if not GraphVersion.objects.select_for_update().filter(pk=version.pk, state=GraphVersion.State.READY).first():
+        raise KgalignError(f"{version} is not ready.")
+    if alignment.runs.filter(state__in=[Run.State.RETRIEVING, Run.State.VOTING]).exists():
+        raise KgalignError("A run is under way. Wait for it, or cancel it, before moving to another version.")
+    comparison = Comparison.objects.filter(old=getattr(alignment, side), new=version, complete=True).first()
+    if comparison is None:
+        raise KgalignError(f"Compare the alignment's {side} with {version} first.")
+    return comparison
