@@ -83,7 +83,8 @@ def _download(name: str, progress: Progress) -> Path:
 def _quiet_bar(bars: list[Any], stop: Event) -> type:
     class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, *args: Any, **options: Any) -> None:
-            super().__init__(*args, **options | {"file": io.StringIO(), "disable": False})
+            options.update(file=io.StringIO(), disable=False)
+            super().__init__(*args, **options)
             bars.append(self)
 
         def update(self, n: float | None = 1) -> None:

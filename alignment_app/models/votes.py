@@ -16,6 +16,8 @@ class Voter(models.Model):
     concurrency = models.PositiveSmallIntegerField(default=8)
     timeout = models.PositiveSmallIntegerField(default=60)
     is_default = models.BooleanField(default=False)
+    test_passed = models.BooleanField(null=True)  # null before a connection test, and during one
+    test_report = models.TextField(blank=True)
 
     def __str__(self) -> str:
         return self.name
@@ -52,7 +54,6 @@ class Ballot(models.Model):
     winner = models.IntegerField(null=True)  # a target, when the outcome is "won"
     margin = models.FloatField(default=0)
     error = models.TextField(blank=True)
-    shifts = models.JSONField(default=list)  # what the vote adds to each candidate's score; empty when nothing
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "position"], name="one_ballot_a_position")]

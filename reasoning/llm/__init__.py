@@ -1,6 +1,6 @@
 """Language models that answer single-choice questions. Importing this package loads no model library."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 from pkgutil import resolve_name
@@ -13,6 +13,7 @@ from reasoning.progress import Progress, silent
 DEFAULT_MODEL = "google/flan-t5-base"
 CONCURRENCY = 8
 TIMEOUT = 60
+SERVER, LOCAL = "reasoning.llm.server:ServerVoter", "reasoning.llm.local:LocalVoter"
 
 
 def is_server(llm: str) -> bool:
@@ -26,18 +27,18 @@ def connect(
     *,
     concurrency: int = CONCURRENCY,
     timeout: float = TIMEOUT,
+    patient: bool = True,
     progress: Progress = silent,
 ) -> Voter:
     """A voter, given a server's base URL or a model's name or folder; by default, a small model in this process.
 
     `model` chooses among a server's models, and may be left out when it has only one.
+    A voter that is not `patient` repeats no failed request.
     """
-    voter: Voter
+    back_end: Callable[..., Voter] = resolve_name(SERVER if is_server(llm) else LOCAL)
     if is_server(llm):
-        voter = resolve_name("reasoning.llm.server:ServerVoter")(llm, model, key, concurrency, timeout)
-    else:
-        voter = resolve_name("reasoning.llm.local:LocalVoter")(llm or model or DEFAULT_MODEL, progress)
-    return voter
+        return back_end(llm, model, key, concurrency, timeout, patient)
+    return back_end(llm or model or DEFAULT_MODEL, progress)
 
 
 def describe(voter: Voter, prompts: Sequence[str], cache: Path | None = None, progress: Progress = silent) -> list[str]:

@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
 from threading import Event
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -19,8 +20,9 @@ from reasoning.llm.voter import Failure, Question, Replies, Reply
 WINDOW = 3000
 PAUSES = (0.5, 1, 2, 4, 8, 16)  # seconds before each further attempt
 LONGEST_PAUSE = 60
-TIMEOUTS = 2  # of one request, before it counts as failed
-FAILURES_IN_A_ROW = 8  # after which the server counts as down
+FAULTS = 2  # timeouts and internal errors after which a request is still repeated
+# A failed request is a strike, and one that never got through is several. Any reply clears them.
+UNREACHABLE, DOWN = 8, 24
 TOO_LONG = re.compile(r"context.(length|size|window)|too (long|large)|maximum.{0,30}(length|tokens)", re.IGNORECASE)
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
@@ -32,7 +34,7 @@ class ServerVoter:
     reads_any_script = True
     window = WINDOW
 
-    def __init__(self, url: str, model: str, key: str, concurrency: int, timeout: float) -> None:
+    def __init__(self, url: str, model: str, key: str, concurrency: int, timeout: float, patient: bool) -> None:
         self._url, self._key, self._concurrency = check_url(url), check_key(key), concurrency
         # Prompts go to the named server alone: not where it redirects, and not through a proxy to reach this machine.
         http = openai.DefaultHttpxClient(follow_redirects=False, trust_env=urlsplit(url).hostname not in LOOPBACK)
@@ -40,8 +42,9 @@ class ServerVoter:
         self._client = openai.OpenAI(
             base_url=self._url, api_key=self._key or "none", timeout=timeout, max_retries=0, http_client=http
         )
-        self._dialect = self._failures = 0
-        self.name = model or self._only_model()
+        self._pauses = PAUSES if patient else ()
+        self._dialect = self._strikes = self._answered = 0
+        self.name = self._choose_model(model)
         self.identity = f"{self._url} {self.name}"
 
     def measure(self, prompt: str) -> int:
@@ -68,11 +71,12 @@ class ServerVoter:
     def _ask(self, question: Question, stop: Event) -> Reply | Failure | None:
         if stop.is_set():
             return None
+        answered = self._answered
         try:
             reply = self._negotiate(question, stop)
         except (openai.APIError, ValueError) as error:
-            return self._failure(error, stop)
-        self._failures = 0
+            return self._failure(error, self._answered > answered, stop)
+        self._strikes, self._answered = 0, self._answered + 1
         return reply
 
     def _negotiate(self, question: Question, stop: Event) -> Reply:
@@ -80,7 +84,7 @@ class ServerVoter:
         dialect = self._dialect
         while True:
             try:
-                body = _patiently(lambda: self._post(question, dialect), PAUSES, stop)  # noqa: B023
+                body = _patiently(partial(self._post, question, dialect), self._pauses, stop)
             except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
                 dialect += 1
                 if dialect == len(DIALECTS) or _too_long(error):
@@ -97,28 +101,37 @@ class ServerVoter:
         )
         return response.text
 
-    def _failure(self, error: Exception, stop: Event) -> Failure:
+    def _failure(self, error: Exception, alone: bool, stop: Event) -> Failure:
+        """A request that failed `alone`, while others were answered, says nothing against the server."""
         cause = self._explain(error)
         if _too_long(error):
             return Failure(cause, too_long=True)
-        self._failures += 1
-        if _status(error) in (401, 403, 404) or self._failures >= FAILURES_IN_A_ROW:
+        if not alone:
+            self._strikes += UNREACHABLE if isinstance(error, openai.APIConnectionError) else 1
+        if _status(error) in (401, 403, 404) or self._strikes >= DOWN:
             stop.set()
-            raise ModelError(f"The server at {self._url} cannot be used: {cause}") from None
+            self._strikes = 0
+            raise self._unusable(error) from None
         return Failure(cause)
 
-    def _only_model(self) -> str:
+    def _unusable(self, error: Exception) -> ModelError:
+        return ModelError(f"The server at {self._url} cannot be used: {self._explain(error)}")
+
+    def _choose_model(self, model: str) -> str:
+        """Asking for the list also finds a wrong address or key before any work is done."""
         try:
-            listing = _patiently(self._client.models.list, PAUSES[:2], Event())
-            names = [str(model.id) for model in listing.data]
+            names = [str(entry.id) for entry in _patiently(self._client.models.list, self._pauses[:2], Event()).data]
         except openai.APIError as error:
-            raise ModelError(f"The server at {self._url} did not list its models: {self._explain(error)}") from None
+            if not model or _status(error) in (0, 401):
+                raise self._unusable(error) from None
         except (ValueError, AttributeError, TypeError):
-            raise ModelError(f"{self._url} does not answer like an OpenAI-compatible server.") from None
-        if len(names) != 1:
-            offered = self._hide_key(", ".join(names[:10]))[:500] or "none"
-            raise ModelError(f"Name the model to use at {self._url}. It offers: {offered}.")
-        return names[0]
+            if not model:
+                raise ModelError(f"{self._url} does not answer like an OpenAI-compatible server.") from None
+        # A server may know more names than it lists, or list none, so a given name is left for it to refuse.
+        if model or len(names) == 1:
+            return model or names[0]
+        offered = self._hide_key(", ".join(names[:10]))[:500] or "none"
+        raise ModelError(f"Name the model to use at {self._url}. It offers: {offered}.")
 
     def _explain(self, error: Exception) -> str:
         if isinstance(error, openai.APITimeoutError):
@@ -139,13 +152,13 @@ class ServerVoter:
 
 def _patiently(request: Callable[[], Result], pauses: Sequence[float], stop: Event) -> Result:
     """Repeat a request with growing pauses while the server is busy, unreachable or slow."""
-    timeouts = 0
+    faults = 0
     for pause in pauses:
         try:
             return request()
         except openai.APIError as error:
-            timeouts += isinstance(error, openai.APITimeoutError)
-            if not _passing(error) or timeouts == TIMEOUTS or stop.wait(_pause(error, pause)):
+            faults += isinstance(error, openai.APITimeoutError) or _status(error) == 500
+            if not _passing(error) or faults > FAULTS or stop.wait(_pause(error, pause)):
                 raise
     return request()
 

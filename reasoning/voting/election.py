@@ -74,7 +74,7 @@ def vote(
     station = PollingStation(problem, retrieval.predicate_map, settings, CachedVoter(voter, cache) if cache else voter)
     rounds: list[Round] = []
     verdicts: list[Verdict] = []
-    expected = min(len(planned), (settings.budget or len(planned) * settings.rounds) // (settings.rounds // 2 + 1))
+    expected = min(len(planned), settings.budget // settings.usual_requests) if settings.budget else len(planned)
 
     def record(held: Round) -> None:
         rounds.append(held)
@@ -82,7 +82,11 @@ def vote(
 
     while size := next_chunk(planned, settings.budget and settings.budget - len(rounds), settings, voter.served):
         chunk, planned = planned[:size], planned[size:]
-        verdicts += station.hold(chunk, record)
+        try:
+            verdicts += station.hold(chunk, record)
+        except ModelError as error:
+            kept = f" The {len(rounds):,} answers so far are cached, and a new run goes on from there."
+            raise ModelError(f"{error}{kept if cache and rounds else ''}") from error
         if chunk[0].exam and not (planned and planned[0].exam) and grade(verdicts).failed:
             break  # more votes of this model would cost the same and change nothing
     if verdicts and all(verdict.outcome == Outcome.FAILED for verdict in verdicts):

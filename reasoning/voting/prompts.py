@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from anyascii import anyascii
@@ -47,6 +47,25 @@ def quote(text: str, romanise: bool = False) -> str:
     return json.dumps(CONTROL_TOKEN.sub(r"\g<0> ", " ".join(visible.split())), ensure_ascii=False)
 
 
+def compose(stage: Stage, source: str, options: Sequence[str]) -> str:
+    lines = "\n".join(f"{label}. {option}" for label, option in zip(LABELS, options, strict=False))
+    return f"{TASK} {HINTS[stage]} {CAUTION}\n\nSource: {source}\n\nOptions:\n{lines}\n\n{REQUEST}"
+
+
+def read_label(answer: str, names: Mapping[str, str]) -> str | None:
+    """None unless the answer is one option's letter, at most followed by that option's name."""
+    answer = THOUGHTS.sub("", answer).strip()
+    if _letters(answer) in ("none", _letters(NO_OPTION)):
+        return next((label for label, name in names.items() if name == NO_OPTION), None)
+    if not (match := ANSWER.fullmatch(answer)):
+        return None
+    label = match["label"].upper() if "a" not in names else match["label"]
+    if label not in names:
+        return None
+    name, echo = _letters(names[label]), _letters(match["echo"] or "")
+    return label if name.startswith(echo) or (name and echo.startswith(name)) else None
+
+
 @dataclass(frozen=True)
 class Sheet:
     """What one stage of a ballot shows, whatever the order."""
@@ -74,10 +93,8 @@ class Sheet:
     def prompt(self, order: Sequence[int]) -> str:
         triples = dict(zip(self.ballot.candidates, self.selection[1:], strict=True))
         options = [self._entity(self.problem.target, target, triples[target]) for target in order]
-        options += [NO_OPTION] * self.offer_none
-        lines = "\n".join(f"{label}. {option}" for label, option in zip(self.labels, options, strict=True))
         source = self._entity(self.problem.source, self.ballot.source, self.selection[0])
-        return f"{TASK} {HINTS[self.stage]} {CAUTION}\n\nSource: {source}\n\nOptions:\n{lines}\n\n{REQUEST}"
+        return compose(self.stage, source, options + [NO_OPTION] * self.offer_none)
 
     def fitted(self, voter: Voter, window: int) -> "Sheet":
         """The fullest sheet that fits: whole triples go first, then the ends of names, and never a candidate."""
@@ -94,19 +111,11 @@ class Sheet:
         return next((sheet for sheet in shorter if not overflows(sheet)), shorter[-1])
 
     def read(self, answer: str, order: Sequence[int]) -> int | None:
-        """The pick; None unless the answer is one option's letter, at most followed by that option's name."""
-        answer = THOUGHTS.sub("", answer).strip()
-        if self.offer_none and _letters(answer) in ("none", _letters(NO_OPTION)):
-            return NONE_OF_THESE
-        if not (match := ANSWER.fullmatch(answer)):
-            return None
-        label = match["label"].upper() if self.labels.isupper() else match["label"]
-        pick = dict(zip(self.labels, [*order, NONE_OF_THESE], strict=False)).get(label)
-        if pick is None:
-            return None
-        name = _letters(NO_OPTION if pick == NONE_OF_THESE else self._name(self.problem.target, pick))
-        echo = _letters(match["echo"] or "")
-        return pick if name.startswith(echo) or (name and echo.startswith(name)) else None
+        """The pick; None for an abstention."""
+        picks = dict(zip(self.labels, [*order, NONE_OF_THESE], strict=False))
+        names = [self._name(self.problem.target, target) for target in order] + [NO_OPTION]
+        label = read_label(answer, dict(zip(self.labels, names, strict=False)))
+        return None if label is None else picks[label]
 
     def _cut(self, count: int) -> "Sheet":
         return replace(self, selection=[triples[:count] for triples in self.selection])

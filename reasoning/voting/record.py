@@ -10,13 +10,17 @@ from reasoning.voting.settings import Stage
 
 
 def write_votes(file: TextIO, problem: Problem, rounds: Iterable[Round]) -> None:
+    file.writelines(vote_lines(problem, rounds))
+
+
+def vote_lines(problem: Problem, rounds: Iterable[Round]) -> Iterator[str]:
     """A ballot's rounds lie together and in order, however the replies arrived."""
     ballots: dict[Ballot, list[Round]] = {}
     for held in rounds:
         ballots.setdefault(held.ballot, []).append(held)
     for ballot in sorted(ballots, key=lambda ballot: (ballot.exam, ballot.source)):
         # ASCII, because some readers split lines at U+2028 and its like.
-        file.writelines(json.dumps(line) + "\n" for line in _lines(problem, ballots[ballot]))
+        yield from (json.dumps(line) + "\n" for line in _lines(problem, ballots[ballot]))
 
 
 def _lines(problem: Problem, rounds: Sequence[Round]) -> Iterator[dict[str, Any]]:

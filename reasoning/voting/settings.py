@@ -90,6 +90,13 @@ class VotingSettings:
             raise KgalignError(f"Voting settings: {error}.") from None
         return cls(**given)
 
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """With some fields replaced by plain JSON. The paper's threshold, floor(n/2), follows a change of rounds."""
+        rounds = changes.get("rounds")
+        follows = isinstance(rounds, int) and self.threshold == self.rounds // 2
+        threshold = {"threshold": max(1, changes["rounds"] // 2)} if follows else {}
+        return self.from_json(self.to_json() | threshold | dict(changes))
+
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"stages": list(map(str, self.stages)), "order": str(self.order)}
 
@@ -103,6 +110,11 @@ class VotingSettings:
     def most_requests(self) -> int:
         """What one ballot costs at worst."""
         return self.rounds * len(self.stages)
+
+    @property
+    def usual_requests(self) -> int:
+        """What one ballot costs when its first stage is unanimous."""
+        return max(self.threshold or 0, self.rounds // 2 + 1) if self.stop_early else self.rounds
 
     def votes_to_win(self, rounds: int) -> int:
         """`rounds` is less than the setting when the candidates are too few for that many distinct orders."""

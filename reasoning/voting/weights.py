@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reasoning.candidates import Candidates
 from reasoning.graph import Floats
@@ -20,6 +21,7 @@ def shifts(verdict: Verdict, scores: Floats, exam: ExamResult | None, cardinalit
     if verdict.ballot.exam or verdict.outcome not in (Outcome.WON, Outcome.NONE):
         return np.zeros(len(scores), np.float32)
     won = np.array([target == verdict.winner for target in verdict.ballot.candidates])
+    shift: NDArray[np.floating]
     if exam is None:
         lead = min(max(float(scores.max()), TRUSTED_LEAD), LARGEST_SCORE)
         shift = np.where(won, lead, np.minimum(scores, -TRUSTED_LEAD)) - scores
