@@ -88,6 +88,8 @@ class Migration(migrations.Migration):
                 ("concurrency", models.PositiveSmallIntegerField(default=8)),
                 ("timeout", models.PositiveSmallIntegerField(default=60)),
                 ("is_default", models.BooleanField(default=False)),
+                ("test_passed", models.BooleanField(null=True)),
+                ("test_report", models.TextField(blank=True)),
             ],
         ),
         migrations.CreateModel(
@@ -710,7 +712,6 @@ class Migration(migrations.Migration):
                 ("winner", models.IntegerField(null=True)),
                 ("margin", models.FloatField(default=0)),
                 ("error", models.TextField(blank=True)),
-                ("shifts", models.JSONField(default=list)),
                 (
                     "run",
                     models.ForeignKey(
