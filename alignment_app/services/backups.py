@@ -108,12 +108,15 @@ def restore(path: Path, progress: Progress = silent) -> Contents:
             "This installation holds graphs or users, and a restore never overwrites. "
             "Name a new data folder with --data or, for PostgreSQL, an empty database."
         )
-    with _checked(path, progress) as archive, TemporaryDirectory(dir=settings.DATA_DIR) as scratch:
-        with database_copies.opened(Path(archive.extract(DATABASE_FILE, scratch))) as alias:
-            schema.migrate(alias)
-            files = _restore_files(archive, progress)
-            progress("Copying the database")
-            database_copies.copy_in(alias, progress)
+    with (
+        _checked(path, progress) as archive,
+        TemporaryDirectory(dir=settings.DATA_DIR) as scratch,
+        database_copies.opened(Path(archive.extract(DATABASE_FILE, scratch))) as alias,
+    ):
+        schema.migrate(alias)
+        files = _restore_files(archive, progress)
+        progress("Copying the database")
+        database_copies.copy_in(alias, progress)
     return Contents(files)
 
 

@@ -3,9 +3,10 @@
 import sys
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import unquote
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.core.exceptions import BadRequest
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.views import defaults
@@ -18,16 +19,20 @@ class SignInRequired(LoginRequiredMiddleware):
         """htmx would follow the redirect and swap the sign-in page in, as if the change had been saved."""
         if "HX-Request" in request.headers:
             message = "You are signed out, so nothing was saved. Reload the page to sign in."
-            return HttpResponse(message, content_type="text/plain", status=403)
+            return _refusal(message, 403)
         return super().handle_no_permission(request, view_func)
 
 
-def refuse_nul(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
-    """PostgreSQL can neither store NUL nor search for it. Forms refuse it themselves; this does so for addresses."""
+def check_address(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Say why an unknown host name is refused, and refuse NUL, which PostgreSQL can neither store nor search for."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if "\0" in request.path or "\0" in request.META.get("QUERY_STRING", "").replace("%00", "\0"):
-            raise BadRequest("NUL in the address")
+        try:
+            request.get_host()
+        except DisallowedHost:
+            return _refusal("This site does not answer to that host name. Its admin can name it in KGALIGN_URL.", 400)
+        if "\0" in request.path or "\0" in unquote(request.META.get("QUERY_STRING", "")):
+            return _refusal("An address cannot hold the character NUL.", 400)
         return get_response(request)
 
     return middleware
@@ -41,5 +46,9 @@ def server_error(request: HttpRequest) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=503)
     if "HX-Request" in request.headers or "text/html" not in request.headers.get("Accept", ""):
-        return HttpResponse(message, content_type="text/plain", status=503)
+        return _refusal(message, 503)
     return HttpResponse(render_to_string("503.html", {"message": message}), status=503)
+
+
+def _refusal(message: str, status: int) -> HttpResponse:
+    return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)

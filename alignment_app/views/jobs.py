@@ -19,7 +19,7 @@ from alignment_app.views.access import site_admin
 def job_list(request: HttpRequest) -> HttpResponse:
     state = request.GET.get("state", "")
     shown = Job.objects.filter(state=state) if state in Job.State.values else Job.objects.all()
-    shown = shown.select_related("run__alignment", "version__graph").defer("run__known", "arguments", "checkpoint")
+    shown = shown.select_related("run__alignment", "version__graph").defer("arguments", "checkpoint")
     counts = Job.objects.aggregate(**{name: Count("pk", filter=Q(state=name)) for name in Job.State.values})
     context = {
         "queues": queue_summaries(),

@@ -1,0 +1,23 @@
+FROM python:3.11-slim-bookworm
+
+# For workers that should use a GPU: --build-arg TORCH_INDEX=https://pypi.org/simple
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
+RUN pip install --index-url "$TORCH_INDEX" torch==2.13.0
+
+WORKDIR /source
+COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY alignment_app alignment_app
+COPY reasoning reasoning
+COPY static static
+COPY templates templates
+RUN pip install --constraint constraints.txt .
+
+RUN useradd --create-home --uid 1000 kgalign && install -d -o kgalign -m 700 /data /cache
+USER kgalign
+WORKDIR /home/kgalign
+ENV KGALIGN_DATA=/data KGALIGN_CACHE=/cache/kgalign HF_HOME=/cache/huggingface
+VOLUME ["/data", "/cache"]
+EXPOSE 8000
+ENTRYPOINT ["kgalign"]
+CMD ["serve", "--host", "0.0.0.0"]
