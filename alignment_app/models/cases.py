@@ -68,6 +68,19 @@ class Case(models.Model):
     def decided(self) -> bool:
         return self.state == self.State.DECIDED
 
+    @property
+    def remarks(self) -> list[str]:
+        remarks = {
+            "one answer given": self.answered_by_id and self.state != self.State.DISAGREED,
+            "entity changed": self.flag == self.Flag.CHANGED,
+            "support undone": self.flag == self.Flag.LEANED,
+            "split votes": self.vote == self.Vote.SPLIT,
+            "model failed": self.vote == self.Vote.FAILED,
+            "disputed": self.disputed,
+            "contested": self.contested,
+        }
+        return [remark for remark, holds in remarks.items() if holds]
+
 
 class Claim(models.Model):
     """A source's claim on a target as it stands now: a candidate, or a link that a person made."""

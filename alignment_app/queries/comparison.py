@@ -1,0 +1,224 @@
+"""A source and some targets, read from the database and laid side by side. A hub costs no more than any entity."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from django.db import connection
+
+from alignment_app.models.cases import Claim
+from alignment_app.models.graphs import Entity, GraphVersion, Triple
+from alignment_app.models.runs import Run
+from alignment_app.queries.decisions import chunks
+from reasoning.review.comparison import NAMES, Fact, Partner, Property, Row, align_facts
+from reasoning.review.outlook import LINKED
+from reasoning.text import fold, split_iri, unescaped
+from reasoning.voting.ballots import VALUE_LENGTH, ShownTriple
+
+TRIPLES = 60  # read of one entity in each direction, at first sight
+ALL_TRIPLES = 400  # and when a curator asks for more; the entity's own page has the rest
+NAMELESS = 30  # neighbours without a name that are described by their values
+WEAKEST_MATCH = 0.1
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A run's predicates and classes. Each pair is the source graph's, then the target's."""
+
+    predicates: tuple[list[str], list[str]]
+    naming: tuple[set[int], set[int]]
+    classes: tuple[list[str], list[str]]
+    translations: Mapping[Property, list[Property]]
+
+    def label(self, property_: Property, *, of_source: bool) -> str:
+        return "also called" if property_ == NAMES else self.predicates[not of_source][property_.predicate]
+
+
+def vocabulary(run: Run) -> Vocabulary:
+    return _vocabulary(run.pk, run.started)
+
+
+@lru_cache(maxsize=16)
+def _vocabulary(run_id: int, _started: datetime) -> Vocabulary:
+    run = Run.objects.only("source", "target", "predicate_map").get(pk=run_id)
+    versions = GraphVersion.objects.only("predicates", "classes").in_bulk([run.source_id, run.target_id])
+    source, target = versions[run.source_id], versions[run.target_id]
+    return Vocabulary(
+        predicates=([row[1] for row in source.predicates], [row[1] for row in target.predicates]),
+        naming=(_naming(source), _naming(target)),
+        classes=([row[1] for row in source.classes], [row[1] for row in target.classes]),
+        translations=_translations(run, source, target),
+    )
+
+
+def _naming(version: GraphVersion) -> set[int]:
+    return {number for number, row in enumerate(version.predicates) if row[2]}
+
+
+def _translations(run: Run, source: GraphVersion, target: GraphVersion) -> dict[Property, list[Property]]:
+    """What the run learned, and predicates that are called the same."""
+    called = defaultdict(list)
+    for number, row in enumerate(target.predicates):
+        called[fold(row[1])].append(number)
+    matches = [(mine, theirs, False) for mine, row in enumerate(source.predicates) for theirs in called[fold(row[1])]]
+    learned = sorted(run.predicate_map, key=lambda match: -match[2])
+    matches += [(mine, theirs, inverse) for mine, theirs, strength, inverse in learned if strength >= WEAKEST_MATCH]
+    translations = defaultdict(list, {NAMES: [NAMES]})
+    for mine, theirs, inverse in dict.fromkeys(matches):
+        for incoming in False, True:
+            translations[Property(mine, incoming)].append(Property(theirs, incoming != inverse))
+    return dict(translations)
+
+
+class Named(NamedTuple):
+    """An entity as a page names it."""
+
+    number: int
+    identifier: str
+    name: str
+    blank: bool
+    classes: list[int]
+
+    @property
+    def label(self) -> str:
+        return unescaped(self.name) or ("(unnamed)" if self.blank else split_iri(self.identifier)[1] or self.identifier)
+
+    @property
+    def short_identifier(self) -> str:
+        return unquote(split_iri(self.identifier)[1]) or self.identifier
+
+    @property
+    def url(self) -> str:
+        """Its id, if a browser may safely follow that."""
+        return self.identifier if self.identifier.lower().startswith(("http://", "https://")) else ""
+
+
+def named(version: int, numbers: Iterable[int]) -> dict[int, Named]:
+    entities = Entity.objects.filter(version=version).values_list(*Named._fields)
+    return {row[0]: Named(*row) for chunk in chunks(set(numbers)) for row in entities.filter(number__in=chunk)}
+
+
+class _Triple(NamedTuple):
+    entity: int
+    predicate: int
+    incoming: bool
+    neighbour: int | None
+    value: str
+    language: str
+
+
+def _triples(version: int, entities: Collection[int], limit: int, *, incoming: bool = True) -> list[_Triple]:
+    """At most `limit` a direction for each entity, in one query. The ORM cannot limit the parts of a union."""
+    table, obj = Triple._meta.db_table, connection.ops.quote_name("object")
+    selects = [
+        f"SELECT subject, predicate, 0, {obj}, value, language FROM {table} WHERE version_id = %s AND subject = %s"
+    ]
+    if incoming:
+        selects += [
+            f"SELECT {obj}, predicate, 1, subject, value, language FROM {table} WHERE version_id = %s AND {obj} = %s"
+        ]
+    parts = [f"SELECT * FROM ({select} LIMIT %s) AS part" for select in selects] * len(entities)
+    if not parts:
+        return []
+    with connection.cursor() as cursor:
+        cursor.execute(" UNION ALL ".join(parts), [n for e in entities for _ in selects for n in (version, e, limit)])
+        return [_Triple(row[0], row[1], bool(row[2]), *row[3:]) for row in cursor.fetchall()]
+
+
+@dataclass(frozen=True)
+class Description:
+    entity: Named
+    classes: list[str]
+    facts: list[Fact]
+    cut: bool  # it has more triples than were read
+
+
+@dataclass(frozen=True)
+class Comparison:
+    source: Description
+    targets: list[Description]
+    rows: list[Row]
+    partners: Mapping[int, Partner]
+    vocabulary: Vocabulary
+
+
+def compare(
+    run: Run, source: int, targets: Sequence[int], seen: Iterable[ShownTriple] = (), limit: int = TRIPLES
+) -> Comparison:
+    """`seen` are the triples that a model was shown. Nothing here gives away this source's scores."""
+    words, seen = vocabulary(run), list(seen)
+    (mine,) = _describe(run.source_id, 0, words, [source], [t for t in seen if t.of_source], limit)
+    theirs = _describe(run.target_id, 1, words, targets, [t for t in seen if not t.of_source], limit)
+    partners = _partners(run, {fact.neighbour for fact in mine.facts if fact.neighbour not in (None, source)})
+    rows = align_facts(mine.facts, [target.facts for target in theirs], words.translations, partners)
+    return Comparison(mine, theirs, rows, partners, words)
+
+
+def _partners(run: Run, neighbours: set[int | None]) -> dict[int, Partner]:
+    links = Claim.objects.filter(run=run, source__in=neighbours, probability__gt=LINKED)
+    rows = links.values_list("source", "target", "verdict")
+    return {source: Partner(target, verdict == Claim.Verdict.CONFIRMED) for source, target, verdict in rows}
+
+
+def _describe(
+    version: int, side: int, words: Vocabulary, numbers: Sequence[int], seen: Sequence[ShownTriple], limit: int
+) -> list[Description]:
+    triples = _triples(version, numbers, limit + 1)
+    counts: dict[tuple[int, bool], int] = defaultdict(int)
+    for triple in triples:
+        counts[triple.entity, triple.incoming] += 1
+    marks = {_key(t.entity, t.predicate, t.incoming, t.neighbour, t.text): t.identifiability for t in seen}
+    keyed = {_key(*triple[:5]): triple for triple in triples}
+    # What the model saw is shown even where it lies past the limit, or behind a nameless node.
+    triples += [_Triple(*key, "") for key in marks if key not in keyed and key[0] in numbers]
+    entities = named(version, [*numbers, *(t.neighbour for t in triples if t.neighbour is not None)])
+    labels = _labels(version, entities, numbers)
+    facts: dict[int, list[Fact]] = {number: [] for number in numbers}
+    for triple in triples:
+        fact = _fact(triple, labels, words.naming[side])
+        if (mark := marks.get(_key(*triple[:5]))) is not None:
+            fact = replace(fact, identifiability=mark)
+        if fact.property != NAMES or fact.text != entities[triple.entity].label:
+            facts[triple.entity].append(fact)
+    return [
+        Description(
+            entity=entities[number],
+            classes=[words.classes[side][kind] for kind in entities[number].classes],
+            facts=facts[number],
+            cut=max(counts[number, False], counts[number, True]) > limit,
+        )
+        for number in numbers
+    ]
+
+
+def _key(
+    entity: int, predicate: int, incoming: bool, neighbour: int | None, text: str
+) -> tuple[int, int, bool, int | None, str]:
+    return entity, predicate, incoming, neighbour, text[:VALUE_LENGTH] if neighbour is None else ""
+
+
+def _fact(triple: _Triple, labels: Mapping[int, str], naming: set[int]) -> Fact:
+    if triple.neighbour is not None:
+        return Fact(Property(triple.predicate, triple.incoming), labels[triple.neighbour], triple.neighbour)
+    property_ = NAMES if triple.predicate in naming else Property(triple.predicate)
+    return Fact(property_, unescaped(triple.value), None, triple.language)
+
+
+def _labels(version: int, entities: Mapping[int, Named], described: Collection[int]) -> dict[int, str]:
+    """A neighbour without a name is called by what it holds, up to two steps away."""
+    labels = {number: entity.label for number, entity in entities.items()}
+    nameless = [number for number, entity in entities.items() if not entity.name and number not in described]
+    near = _triples(version, nameless[:NAMELESS], 12, incoming=False)
+    beyond = named(version, {t.neighbour for t in near if t.neighbour is not None} - set(described))
+    further = [number for number, entity in beyond.items() if not entity.name][: 2 * NAMELESS]
+    holds = defaultdict(list, {number: [entity.label] for number, entity in beyond.items() if entity.name})
+    for triple in _triples(version, further, 6, incoming=False):
+        holds[triple.entity].append(unescaped(triple.value))
+    parts = defaultdict(list)
+    for triple in sorted(near, key=lambda triple: triple.neighbour is not None):
+        parts[triple.entity] += [unescaped(triple.value)] if triple.neighbour is None else holds[triple.neighbour]
+    return labels | {number: " · ".join(dict.fromkeys(filter(None, t))) for number, t in parts.items() if any(t)}

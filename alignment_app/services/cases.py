@@ -1,0 +1,237 @@
+"""Opening a run's cases, and keeping them in step with its votes and the alignment's decisions."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Max
+
+from alignment_app.jobs import JobKind, Work, enqueue
+from alignment_app.models.alignments import Alignment
+from alignment_app.models.bulk import insert_rows
+from alignment_app.models.cases import Case, Claim
+from alignment_app.models.decisions import Batch, Decision
+from alignment_app.models.jobs import Queue
+from alignment_app.models.runs import Candidate, Run
+from alignment_app.queries.decisions import Position, chunks, numbers_of, positions
+from alignment_app.queries.runs import load_problem
+from alignment_app.services.feedback import (
+    CASE_COLUMNS,
+    CLAIM_COLUMNS,
+    CONFIRMED,
+    EXCLUDED,
+    OPEN,
+    CaseRow,
+    Corner,
+    case_values,
+)
+from reasoning.candidates import Candidates
+from reasoning.graph import Graph, Numbers
+from reasoning.review.outlook import LINKED, UNCERTAIN, assess
+from reasoning.review.rivals import Balance, compete
+from reasoning.settings import Cardinality
+from reasoning.text import fold
+
+SOURCES_A_BATCH = 500
+FOLLOWED_AT_ONCE = 2000  # the cases of a larger batch of decisions are left to a worker
+
+
+@contextmanager
+def locked(alignment_id: int) -> Iterator[Alignment]:
+    """A transaction in which nobody else decides in this alignment, and the alignment as it is now."""
+    with transaction.atomic():
+        # The run is fetched afterwards: on PostgreSQL a joined row may date from before the wait for the lock.
+        yield Alignment.objects.select_for_update(no_key=True).get(pk=alignment_id)
+
+
+def open_cases(work: Work, run: Run, candidates: Candidates) -> None:
+    """Make a case of every linkable source, apply all decisions so far, and make this the run under review."""
+    if Alignment.objects.filter(pk=run.alignment_id, current_run=run).exists():
+        return
+    _store_cases(work, run, candidates)
+    log = Decision.objects.filter(alignment=run.alignment_id)
+    mark = log.aggregate(last=Max("pk", default=0))["last"]
+    decided = sorted(set(log.filter(pk__lte=mark).values_list("source_identifier", flat=True)))
+    for done, chunk in enumerate(chunks(decided, SOURCES_A_BATCH)):
+        work.progress("Applying decisions", done * SOURCES_A_BATCH, len(decided))
+        with work.batch(), locked(run.alignment_id) as alignment:
+            follow(alignment, run, chunk)
+    with work.batch(), locked(run.alignment_id) as alignment:
+        follow(alignment, run, set(log.filter(pk__gt=mark).values_list("source_identifier", flat=True)))
+        Alignment.objects.filter(pk=run.alignment_id).update(current_run=run)
+
+
+def _store_cases(work: Work, run: Run, candidates: Candidates) -> None:
+    problem = load_problem(run)
+    sources = np.flatnonzero(problem.linkable_sources).astype(np.int32)
+    score, outside = candidates.score.astype(np.float64), np.zeros(len(candidates))
+    balance = compete(score, candidates.source, candidates.target, outside, problem.cardinality)
+    cases = _first_cases(problem.source, sources, candidates, balance, problem.cardinality)
+    classes = _classes(problem.source)
+    for start in range(work.checkpoint.get("cases_opened", 0), len(sources), SOURCES_A_BATCH):
+        work.progress("Opening cases", start, len(sources))
+        chunk = sources[start : start + SOURCES_A_BATCH].tolist()
+        rows = slice(candidates.rows_of(chunk[0]).start, candidates.rows_of(chunk[-1]).stop)
+        named = [(fold(problem.source.names[source] or problem.source.ids[source])[:60], source) for source in chunk]
+        with work.batch(cases_opened=start + len(chunk)):
+            insert_rows(
+                Case,
+                ["run_id", "name", "classes", *CASE_COLUMNS],
+                [(run.pk, name, classes.get(source, ""), *case_values(cases[source])) for name, source in named],
+            )
+            insert_rows(Claim, ["run_id", *CLAIM_COLUMNS], _first_claims(run, candidates, balance, rows))
+
+
+def _first_cases(
+    graph: Graph, sources: Numbers, candidates: Candidates, balance: Balance, cardinality: Cardinality
+) -> dict[int, CaseRow]:
+    degree = np.bincount(graph.relations[:, [0, 2]].ravel(), minlength=len(graph)).astype(np.int32)
+    rivalry = np.bincount(candidates.target, balance.probability)[candidates.target] - balance.probability
+    rivalry *= cardinality == Cardinality.ONE_TO_ONE
+    outlook = assess(candidates.source, candidates.target, balance.probability, rivalry, degree[candidates.source])
+    cases = {
+        source: CaseRow(source, int(degree[source]), expected_errors=UNCERTAIN, priority=UNCERTAIN)
+        for source in sources.tolist()
+    }
+    for source, *values in zip(*(getattr(outlook, column.name).tolist() for column in fields(outlook)), strict=True):
+        case = cases[source]
+        case.target, case.probability, case.expected_errors, case.priority, case.contested = values
+        case.sort_by_doubt()
+    return cases
+
+
+def _first_claims(run: Run, candidates: Candidates, balance: Balance, rows: slice) -> list[tuple[float, ...]]:
+    columns = candidates.source, candidates.target, candidates.score, balance.probability, balance.bid
+    return [
+        (run.pk, source, target, OPEN, score, 0.0, 0.0, probability, 0.0, probability, bid)
+        for source, target, score, probability, bid in zip(*(column[rows].tolist() for column in columns), strict=True)
+    ]
+
+
+def _classes(graph: Graph) -> dict[int, str]:
+    classes: dict[int, str] = {}
+    for entity, number in graph.types.tolist():
+        classes[entity] = f"{classes.get(entity, ' ')}{number} "
+    return classes
+
+
+def follow(
+    alignment: Alignment, run: Run | None, source_ids: Collection[str], undone: Collection[Decision] = ()
+) -> set[int]:
+    """Bring these sources' cases into line with the log, under the lock. Returns the sources that this touched."""
+    if run is None:
+        return set()
+    numbers = numbers_of(run.source_id, source_ids)
+    corner = Corner(run, numbers.values())
+    standing = positions(alignment, (source_id for source_id, number in numbers.items() if number in corner.cases))
+    named = (entry.target_identifier for position in standing.values() for entry in position.entries)
+    targets = numbers_of(run.target_id, named)
+    for decision in undone:
+        if decision.source_identifier in standing:
+            _recall_candidates(corner, numbers[decision.source_identifier], decision)
+    for source_id, position in standing.items():
+        _apply_verdicts(corner, numbers[source_id], position, targets)
+        _apply_state(corner, numbers[source_id], position, alignment.double_review)
+    return corner.settle(after_undo=bool(undone))
+
+
+def _recall_candidates(corner: Corner, source: int, undone: Decision) -> None:
+    """A later run was told of the decision and proposed nothing against it, so its own run's candidates return."""
+    run = corner.run
+    if undone.run_id in (None, run.pk):
+        return
+    earlier = Candidate.objects.filter(
+        run=undone.run_id, run__source=run.source_id, run__target=run.target_id, source=source, practice=False
+    )
+    for target, score in earlier.values_list("target", "score"):
+        claim = corner.claim(source, target)
+        claim.score = score if claim.score is None else claim.score
+
+
+def _apply_verdicts(corner: Corner, source: int, position: Position, targets: Mapping[str, int]) -> None:
+    rejected = {targets.get(entry.target_identifier) for entry in position.rejections}
+    closed = position.answer is not None and not (position.links and corner.cardinality == Cardinality.MANY_TO_MANY)
+    for claim in corner.claims[source].values():
+        claim.verdict = EXCLUDED if closed or claim.target in rejected else OPEN
+    for link in position.links:
+        if link.target_identifier in targets:
+            claim = corner.claim(source, targets[link.target_identifier])
+            claim.verdict = CONFIRMED
+            if claim.score is None and link.created < corner.run.started:
+                claim.assumed = 1.0
+
+
+def _apply_state(corner: Corner, source: int, position: Position, double_review: bool) -> None:
+    case = corner.cases[source]
+    # Under many-to-many a first link does not close a case that proposes more.
+    more = any(claim.competes and claim.probability > LINKED for claim in corner.claims[source].values())
+    opinions = position.answering_opinions if double_review else []
+    if position.answer and not more:
+        state, decision = Case.State.DECIDED, position.answer
+    elif double_review and position.disagreed:
+        state, decision = Case.State.DISAGREED, None
+    else:
+        state, decision = Case.State.SKIPPED if position.skip else Case.State.UNRESOLVED, position.skip
+    case.state, case.decision_id = state.value, decision.pk if decision else None
+    case.answered_by_id = opinions[0].author_id if opinions else None
+    if state == Case.State.DECIDED:
+        case.flag = ""
+    elif position.reopened:
+        case.flag = Case.Flag.CHANGED.value
+
+
+def follow_batch(alignment: Alignment, batch: Batch, source_ids: Collection[str]) -> None:
+    """Called under the lock, in the transaction that records or undoes the batch."""
+    if alignment.current_run is None:
+        return
+    if len(source_ids) > FOLLOWED_AT_ONCE:
+        enqueue("follow-batch", title=f"Update the cases after: {batch}", arguments={"batch": batch.pk})
+    else:
+        _follow_part(alignment, batch, source_ids)
+
+
+def _follow_part(alignment: Alignment, batch: Batch, source_ids: Collection[str]) -> None:
+    for chunk in chunks(source_ids, SOURCES_A_BATCH):
+        undone = batch.decisions.filter(source_identifier__in=chunk, alignment=alignment) if batch.undone else ()
+        follow(alignment, alignment.current_run, chunk, undone)
+
+
+def _follow_large_batch(work: Work) -> None:
+    batch = Batch.objects.filter(pk=work.job.arguments["batch"]).first()
+    if batch is None:
+        return
+    source_ids = sorted(set(batch.decisions.values_list("source_identifier", flat=True)))
+    for start in range(work.checkpoint.get("followed", 0), len(source_ids), SOURCES_A_BATCH):
+        work.progress("Updating cases", start, len(source_ids))
+        with work.batch(followed=start + SOURCES_A_BATCH), locked(batch.alignment_id) as alignment:
+            _follow_part(alignment, batch, source_ids[start : start + SOURCES_A_BATCH])
+
+
+@dataclass(frozen=True)
+class VoteResult:
+    """How a case's ballot ended. `shifts` are log-odds to add to each target's score."""
+
+    source: int
+    outcome: Case.Vote
+    winner: int | None = None
+    shifts: Mapping[int, float] = field(default_factory=dict)
+
+
+def apply_votes(run: Run, results: Iterable[VoteResult]) -> None:
+    """Each result replaces any earlier one of its source. No decision is disturbed."""
+    by_source = {result.source: result for result in results}
+    with locked(run.alignment_id):
+        corner = Corner(run, by_source)
+        for source, case in corner.cases.items():
+            result, claims = by_source[source], corner.claims[source].values()
+            for claim in claims:
+                claim.from_votes = float(result.shifts.get(claim.target, 0.0))
+            chosen = {claim.target for claim in claims if claim.score is not None and claim.assumed > LINKED}
+            case.vote, case.vote_target = str(result.outcome), result.winner
+            case.disputed = result.outcome == Case.Vote.WON and result.winner not in (chosen or {None})
+        corner.settle()
+
+
+JOBS = [JobKind("follow-batch", Queue.IMPORT, _follow_large_batch)]

@@ -1,0 +1,268 @@
+"""Carrying a change through the claims and cases around it, and no further."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from django.db import connection, models
+
+from alignment_app.models.bulk import insert_rows
+from alignment_app.models.cases import Case, Claim
+from alignment_app.models.runs import Run
+from alignment_app.queries.decisions import chunks
+from alignment_app.queries.neighbours import neighbours_of
+from reasoning.review import neighbours
+from reasoning.review.outlook import LINKED, UNCERTAIN, assess
+from reasoning.review.rivals import CERTAIN_BID, NEGLIGIBLE_BID, compete
+from reasoning.settings import Cardinality
+
+WAVES = 5  # how many times a change may spread from sources to their rivals
+NOTICEABLE = 0.01  # the change in a target's ownership that its other claimants are told of
+OPEN, CONFIRMED, EXCLUDED = (verdict.value for verdict in Claim.Verdict)
+
+
+@dataclass(slots=True)
+class ClaimRow:
+    """A `Claim` without the cost of a model instance."""
+
+    source: int
+    target: int
+    verdict: int = OPEN
+    score: float | None = None
+    from_votes: float = 0.0
+    from_neighbours: float = 0.0
+    assumed: float = 0.0
+    passed_on: float = 0.0
+    probability: float = 0.0
+    bid: float = 0.0
+
+    @property
+    def competes(self) -> bool:
+        return self.verdict == OPEN and self.score is not None
+
+    @property
+    def belief(self) -> float:
+        """What people have made of the pair; where they have said nothing, what the run made of it."""
+        return self.assumed if self.competes else float(self.verdict == CONFIRMED)
+
+
+@dataclass(slots=True)
+class CaseRow:
+    """The part of a `Case` that follows from claims, votes and decisions."""
+
+    source: int
+    degree: int = 0
+    state: str = Case.State.UNRESOLVED.value
+    target: int | None = None
+    probability: float = 0.0
+    expected_errors: float = 0.0
+    priority: float = 0.0
+    contested: bool = False
+    disputed: bool = False
+    vote: str = ""
+    vote_target: int | None = None
+    flag: str = ""
+    decision_id: int | None = None
+    answered_by_id: int | None = None
+
+    def sort_by_doubt(self) -> None:
+        """Choose between the two states that no decision accounts for."""
+        if self.state in (Case.State.UNRESOLVED, Case.State.CONFIDENT):
+            marked = self.disputed or self.flag or self.answered_by_id
+            undecided_vote = self.vote in (Case.Vote.SPLIT, Case.Vote.FAILED)
+            doubtful = marked or undecided_vote or self.expected_errors >= UNCERTAIN
+            self.state = Case.State.UNRESOLVED.value if doubtful else Case.State.CONFIDENT.value
+
+
+CLAIM_COLUMNS = [field.name for field in fields(ClaimRow)]
+CASE_COLUMNS = [field.name for field in fields(CaseRow)]
+claim_values, case_values = attrgetter(*CLAIM_COLUMNS), attrgetter(*CASE_COLUMNS)
+
+
+class Bid(NamedTuple):
+    """The claim of a source that may lie outside the corner."""
+
+    source: int
+    target: int
+    bid: float
+    probability: float
+
+
+class Corner:
+    """Some sources of a run, held in memory while they change. Use it only with the alignment locked."""
+
+    def __init__(self, run: Run, sources: Iterable[int]) -> None:
+        self.run = run
+        self.cardinality = Cardinality(run.cardinality)
+        self.cases: dict[int, CaseRow] = {}
+        self.claims: dict[int, dict[int, ClaimRow]] = defaultdict(dict)
+        self._stored_cases: dict[int, CaseRow] = {}
+        self._stored_claims: dict[tuple[int, int], ClaimRow] = {}
+        self._bids: dict[int, list[Bid]] = {}
+        self.include(sources)
+
+    def include(self, sources: Iterable[int]) -> None:
+        for chunk in chunks(set(sources) - self.cases.keys()):
+            for row in Case.objects.filter(run=self.run, source__in=chunk).values_list(*CASE_COLUMNS):
+                self.cases[row[0]], self._stored_cases[row[0]] = CaseRow(*row), CaseRow(*row)
+            for row in Claim.objects.filter(run=self.run, source__in=chunk).values_list(*CLAIM_COLUMNS):
+                self.claims[row[0]][row[1]], self._stored_claims[row[0], row[1]] = ClaimRow(*row), ClaimRow(*row)
+
+    def claim(self, source: int, target: int) -> ClaimRow:
+        """The pair's claim, which is new if the selector did not propose it."""
+        return self.claims[source].setdefault(target, ClaimRow(source, target))
+
+    def settle(self, *, after_undo: bool = False) -> set[int]:
+        """Spread the changes and store the outcome. Returns the sources whose screens are now out of date."""
+        changed = set(self.cases)
+        self._tell_neighbours()
+        for wave in range(WAVES):
+            self._compete()
+            rivals = self._rivals_to_tell()
+            if not rivals or wave == WAVES - 1:
+                break
+            self.include(rivals)
+        self._assess()
+        for case in self.cases.values():
+            if after_undo and case.source not in changed and self._has_weakened(case):
+                case.flag = case.flag or Case.Flag.LEANED.value
+            case.sort_by_doubt()
+        self._store()
+        return set(self.cases)
+
+    def _all_claims(self) -> Iterator[ClaimRow]:
+        return (claim for claims in self.claims.values() for claim in claims.values())
+
+    def _tell_neighbours(self) -> None:
+        for claim in list(self._all_claims()):
+            news = neighbours.correction(claim.belief, claim.assumed) - claim.passed_on
+            if abs(news) > 1e-9:
+                claim.passed_on += news
+                self._support_neighbours(claim, news)
+
+    def _support_neighbours(self, link: ClaimRow, news: float) -> None:
+        sources = neighbours_of(self.run.source_id, link.source)
+        targets = neighbours_of(self.run.target_id, link.target) if sources else set()
+        if not targets:
+            return
+        near = Claim.objects.filter(run=self.run, source__in=sources, score__isnull=False)
+        pairs = [pair for pair in near.values_list("source", "target") if pair[1] in targets]
+        self.include(source for source, _ in pairs)
+        for source, target in pairs:
+            self.claims[source][target].from_neighbours += news * neighbours.support(len(sources), len(targets))
+
+    def _compete(self) -> None:
+        for claim in self._all_claims():
+            confirmed = claim.verdict == CONFIRMED
+            claim.probability, claim.bid = float(confirmed), CERTAIN_BID * confirmed
+        rivals = [claim for claim in self._all_claims() if claim.competes]
+        self._load_bids({claim.target for claim in self._all_claims()})
+        if not rivals:
+            return
+        taken = {claim.target for claim in self._all_claims() if claim.verdict == CONFIRMED}
+        outside = {target: sum(bid.bid for bid in self._outside(target)) for target in self._bids}
+        balance = compete(
+            np.array([(claim.score or 0) + claim.from_votes + claim.from_neighbours for claim in rivals]),
+            np.array([claim.source for claim in rivals], np.int32),
+            np.array([claim.target for claim in rivals], np.int32),
+            np.array([CERTAIN_BID if claim.target in taken else outside.get(claim.target, 0) for claim in rivals]),
+            self.cardinality,
+        )
+        for claim, probability, bid in zip(rivals, balance.probability.tolist(), balance.bid.tolist(), strict=True):
+            claim.probability, claim.bid = probability, bid
+
+    def _load_bids(self, targets: set[int]) -> None:
+        """Only under one-to-one does one source's claim bear on another's."""
+        if self.cardinality != Cardinality.ONE_TO_ONE:
+            return
+        for chunk in chunks(targets - self._bids.keys()):
+            self._bids |= {target: [] for target in chunk}
+            bids = Claim.objects.filter(run=self.run, target__in=chunk, bid__gt=NEGLIGIBLE_BID)
+            for row in bids.values_list(*Bid._fields):
+                self._bids[row[1]].append(Bid(*row))
+
+    def _outside(self, target: int) -> list[Bid]:
+        return [bid for bid in self._bids.get(target, ()) if bid.source not in self.cases]
+
+    def _rivals_to_tell(self) -> set[int]:
+        moved: dict[int, float] = defaultdict(float)
+        for claim in self._all_claims():
+            stored = self._stored_claims.get((claim.source, claim.target), ClaimRow(0, 0))
+            moved[claim.target] += claim.probability - stored.probability
+            # Even a rival that had no chance must learn that the target is now taken, or free again.
+            moved[claim.target] += (claim.verdict == CONFIRMED) - (stored.verdict == CONFIRMED)
+        told = (bid for target, change in moved.items() if abs(change) > NOTICEABLE for bid in self._outside(target))
+        return {bid.source for bid in told if bid.bid < CERTAIN_BID}
+
+    def _assess(self) -> None:
+        for case in self.cases.values():
+            self._clear_outlook(case)
+        claims = [claim for claim in self._all_claims() if claim.competes]
+        if not claims:
+            return
+        outlook = assess(
+            np.array([claim.source for claim in claims], np.int32),
+            np.array([claim.target for claim in claims], np.int32),
+            np.array([claim.probability for claim in claims]),
+            np.array(self._rivalry(claims)),
+            np.array([self.cases[claim.source].degree for claim in claims], np.int32),
+        )
+        columns = [getattr(outlook, field.name).tolist() for field in fields(outlook)]
+        for source, *values in zip(*columns, strict=True):
+            case = self.cases[source]
+            if case.state != Case.State.DECIDED:
+                case.target, case.probability, case.expected_errors, case.priority, case.contested = values
+
+    def _clear_outlook(self, case: CaseRow) -> None:
+        link = next((claim for claim in self.claims[case.source].values() if claim.verdict == CONFIRMED), None)
+        case.target, case.probability = (link.target, link.assumed) if link else (None, 0.0)
+        case.expected_errors = case.priority = 0.0 if case.state == Case.State.DECIDED else UNCERTAIN
+        case.contested = False
+
+    def _rivalry(self, claims: Sequence[ClaimRow]) -> list[float]:
+        """For each claim, the probability that an undecided rival has its target."""
+        if self.cardinality != Cardinality.ONE_TO_ONE:
+            return [0.0] * len(claims)
+        held = {target: sum(bid.probability for bid in self._outside(target)) for target in self._bids}
+        for claim in claims:
+            held[claim.target] += claim.probability
+        return [held[claim.target] - claim.probability for claim in claims]
+
+    def _has_weakened(self, case: CaseRow) -> bool:
+        """Whether the link that the case proposed has lost a neighbour's support, or ground to a rival."""
+        before = self._stored_cases[case.source]
+        if case.state == Case.State.DECIDED or before.target is None or before.probability <= LINKED:
+            return False
+        return self.claims[case.source][before.target].probability < before.probability - NOTICEABLE
+
+    def _store(self) -> None:
+        new = [claim for claim in self._all_claims() if (claim.source, claim.target) not in self._stored_claims]
+        if new:
+            insert_rows(Claim, ["run_id", *CLAIM_COLUMNS], [(self.run.pk, *claim_values(claim)) for claim in new])
+        claims = [
+            claim_values(claim)
+            for claim in self._all_claims()
+            if claim != self._stored_claims.get((claim.source, claim.target), claim)
+        ]
+        _update_rows(Claim, self.run, CLAIM_COLUMNS, 2, claims)
+        cases = [case_values(case) for case in self.cases.values() if case != self._stored_cases[case.source]]
+        _update_rows(Case, self.run, CASE_COLUMNS, 1, cases)
+
+
+def _update_rows(
+    model: type[models.Model], run: Run, columns: Sequence[str], keys: int, rows: Collection[tuple[Any, ...]]
+) -> None:
+    """Write rows whose first columns find them in the run. `bulk_update` takes a millisecond a row to build its SQL."""
+    if not rows:
+        return
+    quote = connection.ops.quote_name
+    equal = [f"{quote(column)} = %s" for column in columns]
+    where = " AND ".join(["run_id = %s", *equal[:keys]])
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(model._meta.db_table)} SET {', '.join(equal[keys:])} WHERE {where}",
+            [(*row[keys:], run.pk, *row[:keys]) for row in rows],
+        )

@@ -1,0 +1,162 @@
+"""A source and its candidates side by side, with corresponding properties on one row."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reasoning.review.agreement import Agreement, agreement
+from reasoning.text import fold
+
+COMPARED_VALUES = 12  # of one property, by likeness; equal values and linked neighbours are found among all
+
+
+class Property(NamedTuple):
+    predicate: int
+    incoming: bool = False
+
+
+NAMES = Property(-1)  # stands for every predicate whose values are names
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A triple as a curator reads it."""
+
+    property: Property
+    text: str
+    neighbour: int | None = None
+    language: str = ""
+    identifiability: float | None = None  # set if the model was shown it
+
+
+class Partner(NamedTuple):
+    """The target that a neighbour of the source is linked to."""
+
+    target: int
+    by_person: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Shown:
+    fact: Fact
+    agreement: Agreement = Agreement.UNKNOWN
+    partner: Partner | None = None  # the link through which it agrees
+    counterpart: Fact | None = None  # the source's fact that it agrees with
+
+
+@dataclass(frozen=True)
+class Cell:
+    values: Sequence[Shown]  # those that agree come first
+
+    @property
+    def agreement(self) -> Agreement:
+        return self.values[0].agreement if self.values else Agreement.MISSING
+
+
+@dataclass(frozen=True)
+class Row:
+    property: Property  # the target graph's where the source has no facts
+    facts: Sequence[Fact]
+    cells: Sequence[Cell]  # one for each candidate
+
+    def weight(self) -> tuple[int, bool, bool, int]:
+        """Rows that agree or contradict come first, and among those the ones that tell candidates apart."""
+        found = {cell.agreement for cell in self.cells}
+        if not self.facts:
+            kind = 0
+        elif found & {Agreement.SAME, Agreement.CLOSE, Agreement.DIFFERENT}:
+            kind = 3
+        else:
+            kind = 2 if Agreement.UNKNOWN in found else 1
+        facts = [*self.facts, *(shown.fact for cell in self.cells for shown in cell.values)]
+        seen = any(fact.identifiability is not None for fact in facts)
+        first = self.cells[0].agreement if self.cells else 0
+        return kind, kind == 3 and len(found) > 1, seen, first
+
+
+def align_facts(
+    source: Sequence[Fact],
+    candidates: Sequence[Sequence[Fact]],
+    translations: Mapping[Property, Iterable[Property]],
+    partners: Mapping[int, Partner],
+) -> list[Row]:
+    """Every fact of every entity, in rows, the most telling first."""
+    theirs = [_Candidate(facts) for facts in candidates]
+    rows = []
+    for property_, facts in _by_property(source).items():
+        cells = [candidate.cell(facts, translations.get(property_, ()), partners) for candidate in theirs]
+        agreeing = {shown.counterpart for cell in cells for shown in cell.values}
+        facts.sort(key=lambda fact: (fact not in agreeing, fact.identifiability is None))
+        rows.append(Row(property_, facts, cells))
+    rests = [_by_property(candidate.rest()) for candidate in theirs]
+    for property_ in dict.fromkeys(property_ for rest in rests for property_ in rest):
+        rows.append(Row(property_, (), [Cell([Shown(fact) for fact in rest.get(property_, ())]) for rest in rests]))
+    return sorted(rows, key=Row.weight, reverse=True)
+
+
+def _by_property(facts: Iterable[Fact]) -> dict[Property, list[Fact]]:
+    grouped = defaultdict(list)
+    for fact in facts:
+        grouped[fact.property].append(fact)
+    return grouped
+
+
+class _Candidate:
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        self.facts = facts
+        self.by_property = _by_property(facts)
+        self.by_neighbour = {fact.neighbour: fact for fact in reversed(facts) if fact.neighbour is not None}
+        self.by_text = {fold(fact.text): fact for fact in reversed(facts)}
+        self.placed: set[Fact] = set()
+
+    def cell(self, mine: Sequence[Fact], properties: Iterable[Property], partners: Mapping[int, Partner]) -> Cell:
+        facts = [fact for property_ in properties for fact in self.by_property.get(property_, ())]
+        shown = _compare(mine, facts, partners)
+        if not any(value.agreement == Agreement.SAME for value in shown):
+            elsewhere = _compare(mine, self._matches(mine, partners), partners)
+            shown += [value for value in elsewhere if value.agreement == Agreement.SAME]
+        shown.sort(key=lambda value: (-value.agreement, value.fact.identifiability is None))
+        distinct = {(value.fact.neighbour, value.fact.text): value for value in reversed(shown)}
+        self.placed.update(value.fact for value in shown)
+        return Cell([value for value in shown if distinct[value.fact.neighbour, value.fact.text] is value])
+
+    def _matches(self, mine: Sequence[Fact], partners: Mapping[int, Partner]) -> list[Fact]:
+        """The same neighbour or value under a property that the run did not map. Short values agree by chance."""
+        linked = (self.by_neighbour.get(partners[f.neighbour].target) for f in mine if f.neighbour in partners)
+        equal = (self.by_text.get(fold(fact.text)) for fact in mine if len(fact.text) >= 4)
+        return list(dict.fromkeys(fact for fact in (*linked, *equal) if fact))
+
+    def rest(self) -> list[Fact]:
+        return [fact for fact in self.facts if fact not in self.placed]
+
+
+def _compare(mine: Sequence[Fact], theirs: Sequence[Fact], partners: Mapping[int, Partner]) -> list[Shown]:
+    if not theirs:
+        return []
+    linked = {partners[f.neighbour].target: (partners[f.neighbour], f) for f in mine if f.neighbour in partners}
+    unlinked = [fact for fact in mine if fact.neighbour not in partners]
+    equal = {fold(fact.text): fact for fact in unlinked}
+    # Where a property has many values, or is a name, one more value contradicts nothing.
+    least = Agreement.DIFFERENT if len(mine) == len(theirs) == 1 and mine[0].property != NAMES else Agreement.UNKNOWN
+    shown = []
+    for place, fact in enumerate(theirs):
+        if fact.neighbour in linked:
+            shown.append(Shown(fact, Agreement.SAME, *linked[fact.neighbour]))
+        elif counterpart := equal.get(fold(fact.text)):
+            shown.append(Shown(fact, Agreement.SAME, None, counterpart))
+        else:
+            comparable = mine if fact.neighbour is None else unlinked
+            shown.append(_nearest(fact, comparable[:COMPARED_VALUES] if place < COMPARED_VALUES else (), least))
+    return shown
+
+
+def _nearest(fact: Fact, mine: Sequence[Fact], least: Agreement) -> Shown:
+    best = Shown(fact, least)
+    for other in mine:
+        same_language = not (fact.language and other.language) or fact.language[:2] == other.language[:2]
+        # Two neighbours' names may be translations, and nothing says in which languages.
+        found = agreement(other.text, fact.text, same_language=same_language and fact.neighbour is None)
+        if found > best.agreement:
+            best = Shown(fact, found, None, other if found >= Agreement.CLOSE else None)
+    return best
