@@ -4,25 +4,20 @@ import argparse
 import os
 import sys
 from contextlib import ExitStack
-from dataclasses import fields
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from alignment_app.cli.align_flags import add_align_flags
-from alignment_app.cli.read_flags import read_options
-from alignment_app.cli.terminal import Commands, TerminalProgress, warn
+from alignment_app.cli.inputs import given, read_problem, retrieval_settings
+from alignment_app.cli.terminal import Commands, TerminalProgress
 from alignment_app.folders import cache_folder
 from reasoning.errors import KgalignError
 from reasoning.formats.links.options import LinkOptions
 from reasoning.progress import Progress
-from reasoning.settings import Cardinality, Method, RetrievalSettings
 from reasoning.voting.settings import VotingSettings
 
 if TYPE_CHECKING:
-    from reasoning.graph import Graph
     from reasoning.llm.voter import Voter
     from reasoning.pipeline import Aligned
-    from reasoning.problem import Problem
 
 INPUTS = ("source", "target", "seeds", "candidates_from")
 OUTPUTS = ("out", "candidates", "votes")
@@ -40,11 +35,11 @@ def run(arguments: argparse.Namespace) -> None:
     from reasoning.pipeline import solve
     from reasoning.retrieval.selector import Workspace
 
-    settings, voting = _retrieval_settings(arguments), _voting_settings(arguments)
-    options = LinkOptions(**_given(arguments, LinkOptions))
+    settings, voting = retrieval_settings(arguments), _voting_settings(arguments)
+    options = LinkOptions(**given(arguments, LinkOptions))
     _check_paths(arguments, options)
     with TerminalProgress() as progress:
-        problem = _read_problem(arguments, progress)
+        problem = read_problem(arguments, progress)
         check_output(arguments.out, options, problem.source, problem.target)
         proposals = read_candidates(arguments.candidates_from) if arguments.candidates_from else None
         voter = _voter(arguments, progress)
@@ -56,22 +51,9 @@ def run(arguments: argparse.Namespace) -> None:
     print(*aligned.notes, summary, sep="\n", file=sys.stderr)
 
 
-def _given(arguments: argparse.Namespace, settings: Any, prefix: str = "") -> dict[str, Any]:
-    """The flags that were given for this dataclass's fields."""
-    values = {field.name: getattr(arguments, prefix + field.name, None) for field in fields(settings)}
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def _retrieval_settings(arguments: argparse.Namespace) -> RetrievalSettings:
-    method = arguments.method or (Method.FILE if arguments.candidates_from else Method.DEFAULT)
-    if (method == Method.FILE) != bool(arguments.candidates_from):
-        raise KgalignError("--method file and --candidates-from FILE go together")
-    return RetrievalSettings.from_json(_given(arguments, RetrievalSettings) | {"method": method})
-
-
 def _voting_settings(arguments: argparse.Namespace) -> VotingSettings:
     preset = VotingSettings.preset(arguments.voting_preset).to_json() | {"random_seed": arguments.random_seed}
-    return VotingSettings.from_json(preset | _given(arguments, VotingSettings, "voting_"))
+    return VotingSettings.from_json(preset | given(arguments, VotingSettings, "voting_"))
 
 
 def _check_paths(arguments: argparse.Namespace, options: LinkOptions) -> None:
@@ -87,33 +69,6 @@ def _check_paths(arguments: argparse.Namespace, options: LinkOptions) -> None:
                 raise KgalignError(f"{path}: --{name} would overwrite another of this command's files")
             check_writable(path)
             taken.add(path.resolve())
-
-
-def _read_problem(arguments: argparse.Namespace, progress: Progress) -> "Problem":
-    from reasoning.formats.links.reading import read_links
-    from reasoning.formats.links.resolving import resolve_links
-    from reasoning.pipeline import class_ids
-    from reasoning.problem import Known, Problem
-
-    source, target = _read_graph(arguments, "source", progress), _read_graph(arguments, "target", progress)
-    known = Known()
-    if arguments.seeds:
-        seeds = resolve_links(read_links(arguments.seeds, warn=warn), source, target, str(arguments.seeds))
-        known = seeds.known
-        for warning in seeds.warnings:
-            warn(warning)
-    types = class_ids(arguments.types, source, target)
-    return Problem(source, target, known, Cardinality(arguments.cardinality), types)
-
-
-def _read_graph(arguments: argparse.Namespace, side: str, progress: Progress) -> "Graph":
-    from reasoning.formats.graphs import read_graph
-
-    path: Path = getattr(arguments, side)
-    reading = read_graph(path, read_options(arguments, side), progress=progress)
-    for warning in reading.warnings:
-        warn(f"{path}: {warning}")
-    return reading.graph
 
 
 def _voter(arguments: argparse.Namespace, progress: Progress) -> "Voter | None":

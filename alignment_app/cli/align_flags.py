@@ -14,7 +14,7 @@ def add_align_flags(parser: argparse.ArgumentParser) -> None:
     parser.description = "Find each source entity's counterpart in the target, and write the links."
     parser.add_argument("source", type=Path, metavar="SOURCE", help="a graph or table")
     parser.add_argument("target", type=Path, metavar="TARGET", help="the graph or table in which to look")
-    for add_group in (_add_files, _add_linking, _add_voting, _add_published_methods, _add_link_formats):
+    for add_group in (_add_files, add_linking, _add_voting, add_published_methods, _add_link_formats):
         add_group(parser)
     add_read_flags(parser, sides=("source", "target"))
 
@@ -32,7 +32,7 @@ def _add_files(parser: argparse.ArgumentParser) -> None:
     add("--votes", type=Path, metavar="FILE", help="also write every round of voting, as JSON Lines")
 
 
-def _add_linking(parser: argparse.ArgumentParser) -> None:
+def add_linking(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("linking").add_argument
     add(
         "--type", dest="types", action="append", default=[], metavar="IRI", help="link only this class; may be repeated"
@@ -61,7 +61,7 @@ def _add_voting(parser: argparse.ArgumentParser) -> None:
     add("--voting-stage", dest="voting_stages", action="append", choices=_values(Stage), help="may be repeated")
 
 
-def _add_published_methods(parser: argparse.ArgumentParser) -> None:
+def add_published_methods(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the published selectors").add_argument
     add("--preset", choices=_values(Preset), help="`paper` trains as published, which wants a GPU")
     add("--epochs", type=int, metavar="N", help="of training; 0 leaves the encoder as it is")
