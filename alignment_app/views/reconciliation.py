@@ -6,7 +6,6 @@ from typing import Any
 
 from csp.constants import NONE, SELF
 from csp.decorators import csp
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig
@@ -24,7 +23,7 @@ from alignment_app.models.graphs import GraphVersion, KnowledgeGraph
 from alignment_app.models.reconciliation import ReconciliationToken
 from alignment_app.queries import reconciliation as replies
 from alignment_app.services.reconciliation import open_graph, revoke
-from alignment_app.views.access import View, signed_in, site_admin
+from alignment_app.views.access import View, absolute_url, signed_in, site_admin
 from reasoning.errors import KgalignError
 
 # The token is the only credential, so any origin may ask; cookies count for nothing here.
@@ -71,10 +70,6 @@ def _endpoint(view: Callable[..., HttpResponse]) -> View:
     return csrf_exempt(login_not_required(with_headers))
 
 
-def _address(request: HttpRequest, local: str) -> str:
-    return (settings.PUBLIC_URL + local if settings.PUBLIC_URL else request.build_absolute_uri(local)).rstrip("/")
-
-
 def _whole_number(request: HttpRequest, name: str, default: int) -> int:
     text = request.GET.get(name) or str(default)
     if not (text.isascii() and text.isdigit() and len(text) < 10):
@@ -91,7 +86,7 @@ def service(request: HttpRequest, version: GraphVersion) -> HttpResponse:
         return JsonResponse(replies.extension(version, *parse_extension(sent["extend"])))
     if request.method == "POST":
         raise KgalignError('Send JSON in the form field "queries" or "extend".')
-    return JsonResponse(replies.manifest(version, _address(request, request.path)))
+    return JsonResponse(replies.manifest(version, absolute_url(request, request.path.rstrip("/"))))
 
 
 @_endpoint
@@ -124,7 +119,7 @@ def reconciliation(request: HttpRequest, graph_id: int) -> HttpResponse:
     form, address = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
         token = open_graph(graph, signed_in(request), form.cleaned_data["label"])
-        form, address = TokenForm(), _address(request, reverse("reconcile", args=[token]))
+        form, address = TokenForm(), absolute_url(request, reverse("reconcile", args=[token]))
     tokens = graph.reconciliation_tokens.select_related("author").order_by("-pk")
     context = {"graph": graph, "form": form, "address": address, "tokens": tokens}
     return render(request, "reconciliation/tokens.html", context, status=400 if form.errors else 200)

@@ -1,6 +1,7 @@
 """What the words and predicates in a file of links claim."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -53,6 +54,7 @@ def word_status(word: str) -> Status | None:
 def probability_in(text: str, file: InputFile) -> float | None:
     if not text:
         return None
+    text = unicodedata.normalize("NFKC", text)
     try:
         number = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
     except ValueError:

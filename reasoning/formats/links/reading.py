@@ -9,7 +9,7 @@ from reasoning.formats.links.claims import links_among
 from reasoning.formats.links.quickstatements import COMMAND, quickstatement_links
 from reasoning.formats.links.rdf_reader import rdf_links
 from reasoning.formats.links.sssom_reader import is_sssom, sssom_links
-from reasoning.formats.links.table_reader import NAME_THE_COLUMNS, table_links
+from reasoning.formats.links.table_reader import table_links
 from reasoning.formats.options import ReadOptions
 from reasoning.formats.rdf import rdf_format, statements
 from reasoning.formats.rows import read_rows, split_rows
@@ -32,13 +32,15 @@ def read_links(
     file = InputFile(Path(path), options, name or "")
     links = list(_links(file))
     if not links:
-        raise file.error(f"it holds no links ({'; '.join(file.warnings) or f'in a table, {NAME_THE_COLUMNS}'})")
+        raise file.error("; ".join(["it holds no links", *file.warnings]))
     for warning in file.warnings:
         warn(f"{file.name}: {warning}")
     return links
 
 
 def _links(file: InputFile) -> Iterator[Link]:
+    if not file.head().strip():
+        raise file.error("the file is empty")
     if syntax := rdf_format(file):
         return links_among(rdf_links(statements(file, syntax), file), file, "statement")
     if file.is_workbook:

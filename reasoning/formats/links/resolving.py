@@ -1,6 +1,7 @@
 """Finding the entities that a file of links speaks of."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ Entities = Callable[[], Iterable[Entity]]
 Found = dict[str, Entity]  # by the id as the file spells it
 
 DELIMITER = re.compile("[/#:=]")
+OBO = "http://purl.obolibrary.org/obo/"  # tables of terms hold HP:0001 where SSSOM and RDF mean .../HP_0001
+OBO_CURIE = re.compile(r"[A-Za-z]+:[A-Za-z0-9]+")
 SHOWN = 3
 UNCONFIRMED_COUNT = "as unconfirmed; they count as true all the same"
 
@@ -41,13 +44,17 @@ def resolve_among(links: Iterable[Link], sources: Entities, targets: Entities, n
     wanted = {id_ for link in stated for id_ in (link.source_id, link.target_id) if id_}
     in_source, in_target = _find_exactly(wanted, sources), _find_exactly(wanted, targets)
     if not all(_fits(link, in_source, in_target) for link in stated):
-        in_source = _find_respelled(wanted - in_source.keys(), sources) | in_source
-        in_target = _find_respelled(wanted - in_target.keys(), targets) | in_target
+        in_source |= _find_respelled(wanted - in_source.keys(), sources, {link.source_id for link in stated})
+        in_target |= _find_respelled(wanted - in_target.keys(), targets, {link.target_id for link in stated})
     stated = [_source_first(link, in_source, in_target) for link in stated]
     _refuse_misfit(stated, in_source, in_target, name)
     fitting = [_with_own_ids(link, in_source, in_target) for link in stated if _fits(link, in_source, in_target)]
     kept, contradicted = _consistent(fitting)
-    warnings = [*_unknown_ids(stated, in_source, in_target), *_doubts(kept, contradicted)]
+    warnings = [
+        *_unknown_ids(stated, in_source, in_target),
+        *_matched_by_ending(stated, in_source, in_target),
+        *_doubts(kept, contradicted),
+    ]
     known = _known(kept, dict(in_source.values()), dict(in_target.values()))
     return Resolved(known, kept, [f"{name}: {warning}" for warning in warnings])
 
@@ -64,8 +71,11 @@ def _find_exactly(wanted: set[str], entities: Entities) -> Found:
     return {id_: (id_, number) for id_, number in entities() if id_ in wanted}
 
 
-def _find_respelled(wanted: set[str], entities: Entities) -> Found:
-    """Ids that a format made us, or another tool, spell differently. A spelling that fits two entities fits none."""
+def _find_respelled(wanted: set[str], entities: Entities, rivals: set[str]) -> Found:
+    """Ids that a format made us, or another tool, spell differently.
+
+    A spelling that fits two entities fits none, and nor do two of the `rivals`, one column's ids, that fit one entity.
+    """
     by_key = defaultdict(list)
     for id_ in wanted:
         for key in _keys(id_.strip().removeprefix("<").removesuffix(">"), in_file=True):
@@ -73,17 +83,24 @@ def _find_respelled(wanted: set[str], entities: Entities) -> Found:
     fits = defaultdict(set)
     for entity in entities():
         for key in _keys(entity[0], in_file=False):
-            for id_ in by_key.get(key, ()):
-                fits[id_].add(entity)
+            ids = by_key.get(key, ())
+            if key[0] != "file's IRI" or len(rivals.intersection(ids)) < 2:
+                for id_ in ids:
+                    fits[id_].add(entity)
     return {id_: found.pop() for id_, found in fits.items() if len(found) == 1}
 
 
 def _keys(id_: str, *, in_file: bool) -> tuple[tuple[str, str], ...]:
     """Two IRIs agree if they encode to one URI, and a bare id agrees with an IRI that ends in it."""
+    # An accent may be one character with its letter or apart from it, and the two encode differently.
+    uris = [] if unicodedata.is_normalized("NFC", id_) else [("URI", as_uri(id_))]
+    id_ = unicodedata.normalize("NFC", id_)
     if not EVIDENT_IRI.match(id_):
-        return ("bare", id_.strip()), ("graph's IRI" if in_file else "file's IRI", id_)
-    last_part = unquote(DELIMITER.split(id_)[-1])
-    return ("URI", as_uri(id_)), ("file's IRI" if in_file else "graph's IRI", last_part)
+        way = "graph's IRI" if in_file else "file's IRI"
+        expanded = [("URI", OBO + id_.replace(":", "_"))] if OBO_CURIE.fullmatch(id_) else []
+        return ("bare", id_), (way, id_), *expanded
+    last_part = unicodedata.normalize("NFC", unquote(DELIMITER.split(id_)[-1]))
+    return *uris, ("URI", as_uri(id_)), ("file's IRI" if in_file else "graph's IRI", last_part)
 
 
 def _fits(link: Link, in_source: Found, in_target: Found) -> bool:
@@ -147,6 +164,15 @@ def _unknown(links: Sequence[Link], in_source: Found, in_target: Found) -> Itera
     for side, ids in (("source", sources), ("target", targets)):
         if ids:
             yield f"{counted(len(set(ids)), 'unknown id')} in the {side} graph {_examples(ids)}"
+
+
+def _matched_by_ending(links: Sequence[Link], in_source: Found, in_target: Found) -> Iterator[str]:
+    """An unrelated file can fit this way by chance, so the user is shown an instance."""
+    fitting = [link for link in links if _fits(link, in_source, in_target)]
+    spellings = {link.source_id: in_source[link.source_id][0] for link in fitting}
+    spellings |= {link.target_id: in_target[link.target_id][0] for link in fitting if link.target_id in in_target}
+    if loose := [(id_, own) for id_, own in spellings.items() if id_ != own and ("://" in id_) != ("://" in own)]:
+        yield f"matched {counted(len(loose), 'id')} by the end of an IRI, as {loose[0][0]!r} to {loose[0][1]!r}"
 
 
 def _doubts(links: Sequence[Link], contradicted: Sequence[str]) -> Iterator[str]:

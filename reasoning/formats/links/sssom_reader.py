@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import takewhile
+from itertools import chain, islice, takewhile
 from typing import Any
 from urllib.parse import unquote
 
@@ -12,7 +12,7 @@ from reasoning.formats.files import InputFile
 from reasoning.formats.links.cells import unguarded
 from reasoning.formats.links.claims import LeftOut, predicate_status, probability_in, time_in, word_status
 from reasoning.formats.links.sssom_writer import BUILT_IN_PREFIXES, CURATORS
-from reasoning.formats.links.table_reader import cells_of
+from reasoning.formats.links.table_reader import HEADER_WITHIN_ROWS, below, cells_of
 from reasoning.formats.rows import Row, split_rows
 from reasoning.links import Link, Status
 
@@ -33,13 +33,18 @@ def sssom_links(text: str, file: InputFile) -> Iterator[Link | LeftOut]:
     metadata = list(takewhile(METADATA_LINE.match, lines))
     rows = split_rows("\n" * len(metadata) + "\n".join(lines[len(metadata) :]), file)
     prefixes = BUILT_IN_PREFIXES | _curie_map(metadata, file)
-    header = next(rows, Row(1, []))
-    columns = {re.sub(r"[ -]", "_", cell.lower()): at for at, cell in enumerate(header.cells)}
+    top = list(islice(rows, HEADER_WITHIN_ROWS)) or [Row(len(metadata), [])]
+    header = next((row for row in top if REQUIRED[0] in _columns(row)), top[0])
+    columns = _columns(header)
     if lacking := [column for column in REQUIRED if column not in columns]:
         raise file.error(f"an SSSOM table needs the column {lacking[0]}", header.line)
-    for row in rows:
+    for row in chain(below(header, top, file), rows):
         if row.cells != header.cells:
             yield _link(cells_of(row, header, columns, file), prefixes, file)
+
+
+def _columns(header: Row) -> dict[str, int]:
+    return {re.sub(r"[ -]", "_", cell.lower()): at for at, cell in enumerate(header.cells)}
 
 
 def _curie_map(lines: list[str], file: InputFile) -> dict[str, str]:

@@ -45,9 +45,9 @@ COLUMNS = (
 )
 # A namespace ends within two path segments, so that the prefixes stay few, and before a letter or digit,
 # since sssom-py takes nothing else for a CURIE.
-NAMESPACE = re.compile(r"[^:]+:/*(?:[^/#:]*[/#:]){0,3}(?=\w)|[^:]+:", re.ASCII)
+NAMESPACE = re.compile(r"[^:]+:/*(?:[^/#:]*[/#:]){0,3}(?=\w)", re.ASCII)
 MANY_PREFIXES = 200
-SITE = re.compile(r"[^:]+:/*(?:[^/#:]*[/#:])?(?=\w)|[^:]+:", re.ASCII)
+SITE = re.compile(r"[^:]+:/*(?:[^/#:]*[/#:])?(?=\w)", re.ASCII)
 
 
 class Prefixes:
@@ -60,13 +60,18 @@ class Prefixes:
 
     def curie(self, id_: str, base: str, side: str) -> str:
         uri = as_uri(as_iri(id_, base, side))
-        namespace = NAMESPACE.findall(uri)[0]
+        namespace = _start(uri, NAMESPACE)
         if namespace not in self.by_namespace and len(self.by_namespace) >= MANY_PREFIXES:
-            namespace = SITE.findall(uri)[0]
+            namespace = _start(uri, SITE)
         if namespace not in self.by_namespace:
             self.made[side] += 1
             self.by_namespace[namespace] = side if self.made[side] == 1 else f"{side}{self.made[side]}"
         return f"{self.by_namespace[namespace]}:{uri[len(namespace) :]}"
+
+
+def _start(uri: str, namespace: re.Pattern[str]) -> str:
+    found = namespace.match(uri)
+    return found[0] if found else uri[: uri.index(":") + 1]
 
 
 def write_sssom(links: Iterable[Link], stream: IO[bytes], options: LinkOptions) -> None:

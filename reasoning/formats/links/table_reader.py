@@ -37,15 +37,19 @@ def table_links(rows: Iterator[Row], file: InputFile) -> Iterator[Link | LeftOut
     if header is None:
         yield from _plain_pairs(chain(top, rows), file)
         return
-    if place := top.index(header):
-        file.warn(f"line {header.line} was taken as the header, and the text above it was left out")
-    columns, body = _columns(header), top[place + 1 :]
+    columns, body = _columns(header), below(header, top, file)
     if "verdict" in columns and header.cells[columns["verdict"]].lower() == "label":  # often a name instead
         verdicts = (word_status(cell) for row in body for cell in row.cells[columns["verdict"] :][:1])
         columns = columns if any(verdicts) else {key: at for key, at in columns.items() if key != "verdict"}
     for row in chain(body, rows):
         if row.cells != header.cells:
             yield _link(cells_of(row, header, columns, file), row.line, file)
+
+
+def below(header: Row, top: list[Row], file: InputFile) -> list[Row]:
+    if place := top.index(header):
+        file.warn(f"line {header.line} was taken as the header, and the text above it was left out")
+    return top[place + 1 :]
 
 
 def cells_of(row: Row, header: Row, columns: Columns, file: InputFile) -> dict[str, str]:
@@ -67,7 +71,11 @@ def _plain_pairs(rows: Iterator[Row], file: InputFile) -> Iterator[Link | LeftOu
         filled = [cell for cell in row.cells if cell]
         if len(filled) > 2:  # a third column might say that the pair is wrong
             raise file.error(f"it has over two columns and no known header; {NAME_THE_COLUMNS}", row.line)
-        yield Link(filled[0], filled[1]) if filled[1:] else LeftOut("without two ids")
+        yield (
+            Link(filled[0], filled[1])
+            if filled[1:]
+            else LeftOut("with one column, where a source id and a target id are needed")
+        )
 
 
 def _link(cells: dict[str, str], line: int, file: InputFile) -> Link | LeftOut:
