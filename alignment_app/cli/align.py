@@ -52,8 +52,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _voting_settings(arguments: argparse.Namespace) -> VotingSettings:
-    preset = VotingSettings.preset(arguments.voting_preset).to_json() | {"random_seed": arguments.random_seed}
-    return VotingSettings.from_json(preset | given(arguments, VotingSettings, "voting_"))
+    changes = given(arguments, VotingSettings, "voting_") | {"random_seed": arguments.random_seed}
+    return VotingSettings.preset(arguments.voting_preset).changed(changes)
 
 
 def _check_paths(arguments: argparse.Namespace, options: LinkOptions) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from alignment_app.cli.read_flags import read_options
 from alignment_app.cli.terminal import warn
-from reasoning.errors import KgalignError
+from reasoning.errors import InputError, KgalignError
 from reasoning.progress import Progress
 from reasoning.settings import Cardinality, Method, RetrievalSettings
 
@@ -51,6 +51,8 @@ def _read_graph(arguments: argparse.Namespace, side: str, progress: Progress) ->
 
     path: Path = getattr(arguments, side)
     reading = read_graph(path, read_options(arguments, side), progress=progress)
+    if reading.graph.blank.all():
+        raise InputError(str(path), "it holds no entity that could be linked")
     for warning in reading.warnings:
         warn(f"{path}: {warning}")
     return reading.graph

@@ -30,6 +30,10 @@ class Audit(models.Model):
         return f"Audit {self.number}"
 
     @property
+    def band(self) -> str:
+        return f"{self.lowest * 100:g}% to {self.highest * 100:g}%"
+
+    @property
     def accepted(self) -> bool:
         return self.acceptance is not None and self.acceptance.undone is None
 

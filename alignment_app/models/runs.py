@@ -2,6 +2,7 @@
 
 import math
 import struct
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import models
@@ -52,6 +53,10 @@ class Run(models.Model):
     @property
     def active(self) -> bool:
         return self.state in self.ACTIVE
+
+    @property
+    def duration(self) -> timedelta | None:
+        return timedelta(seconds=round((self.ended - self.started).total_seconds())) if self.ended else None
 
 
 class Premises(models.Model):
