@@ -155,7 +155,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("confirmed", "Confirmed links, with seeds and those accepted by audit"),
-                            ("seen", "Only seeds and links that a curator saw one by one"),
+                            ("seen", "Confirmed links and seeds, without those accepted by audit"),
                             ("all", "Confirmed links and the engine's unconfirmed ones"),
                             ("rejections", "Rejected pairs, and sources with no counterpart"),
                         ],
@@ -318,6 +318,59 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Job",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("kind", models.CharField(max_length=64)),
+                (
+                    "queue",
+                    models.CharField(
+                        choices=[("import", "Import"), ("retrieval", "Retrieval"), ("voting", "Voting")], max_length=16
+                    ),
+                ),
+                ("title", models.TextField()),
+                ("arguments", models.JSONField(default=dict)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("step", models.TextField(blank=True)),
+                ("done", models.BigIntegerField(default=0)),
+                ("total", models.BigIntegerField(default=0)),
+                ("error", models.TextField(blank=True)),
+                ("checkpoint", models.JSONField(default=dict)),
+                ("lease", models.UUIDField(blank=True, null=True)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("attempts", models.PositiveIntegerField(default=0)),
+                ("stalls", models.PositiveIntegerField(default=0)),
+                ("resumed_from", models.JSONField(default=dict)),
+                ("unsettled", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("started_at", models.DateTimeField(blank=True, null=True)),
+                ("ended_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "version",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="alignment_app.graphversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="LinkImport",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -435,6 +488,52 @@ class Migration(migrations.Migration):
             name="target",
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Measurement",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("complete", models.BooleanField()),
+                ("run_ended", models.DateTimeField()),
+                ("selector", models.JSONField(null=True)),
+                ("voted", models.JSONField(null=True)),
+                ("problem", models.TextField(blank=True)),
+                (
+                    "job",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="alignment_app.job",
+                    ),
+                ),
+                (
+                    "reference",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="alignment_app.linkimport"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="measurements",
+                        to="alignment_app.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="run",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="jobs",
+                to="alignment_app.run",
             ),
         ),
         migrations.CreateModel(
@@ -861,78 +960,16 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Job",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("kind", models.CharField(max_length=64)),
-                (
-                    "queue",
-                    models.CharField(
-                        choices=[("import", "Import"), ("retrieval", "Retrieval"), ("voting", "Voting")], max_length=16
-                    ),
-                ),
-                ("title", models.TextField()),
-                ("arguments", models.JSONField(default=dict)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        default="queued",
-                        max_length=16,
-                    ),
-                ),
-                ("step", models.TextField(blank=True)),
-                ("done", models.BigIntegerField(default=0)),
-                ("total", models.BigIntegerField(default=0)),
-                ("error", models.TextField(blank=True)),
-                ("checkpoint", models.JSONField(default=dict)),
-                ("lease", models.UUIDField(blank=True, null=True)),
-                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("attempts", models.PositiveIntegerField(default=0)),
-                ("stalls", models.PositiveIntegerField(default=0)),
-                ("resumed_from", models.JSONField(default=dict)),
-                ("unsettled", models.BooleanField(default=False)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("started_at", models.DateTimeField(blank=True, null=True)),
-                ("ended_at", models.DateTimeField(blank=True, null=True)),
-                (
-                    "version",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="jobs",
-                        to="alignment_app.graphversion",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="jobs",
-                        to="alignment_app.run",
-                    ),
-                ),
-                (
-                    "worker",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="jobs",
-                        to="alignment_app.worker",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="job",
+            name="worker",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="jobs",
+                to="alignment_app.worker",
+            ),
         ),
         migrations.CreateModel(
             name="Change",
@@ -1046,6 +1083,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="run",
             constraint=models.UniqueConstraint(fields=("alignment", "number"), name="one_run_a_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="measurement",
+            constraint=models.UniqueConstraint(
+                fields=("run", "reference", "complete", "run_ended"), name="one_measurement"
+            ),
         ),
         migrations.AddIndex(
             model_name="decision",
