@@ -1,14 +1,15 @@
 """Hits, precision, recall and calibration. Entities may be named by id or by number, so long as all agree."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from reasoning.candidates import Candidates
 from reasoning.errors import KgalignError
+from reasoning.evaluation.tables import Row
 
 Pair = tuple[Hashable, Hashable]
 Outcome = tuple[float, bool]  # a probability, and whether the pair was right
@@ -57,6 +58,11 @@ class Figures:
     reliability: tuple[Bin, ...] = ()
     curve: tuple[Cut, ...] = ()
 
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        bins, cuts = tuple(map(Bin._make, stored["reliability"])), tuple(map(Cut._make, stored["curve"]))
+        return cls(**{**stored, "hits": tuple(stored["hits"]), "reliability": bins, "curve": cuts})
+
     def hits_at(self, k: int) -> float | None:
         return self.hits[k - 1] if self.hits else None
 
@@ -77,6 +83,15 @@ class Figures:
 class Evaluation:
     whole_graph: Figures
     papers_protocol: Figures
+
+    def rows(self) -> list[Row]:
+        protocols = {"whole graph": self.whole_graph, "papers": self.papers_protocol}
+        return [{"protocol": name, **figures.headline()} for name, figures in protocols.items()]
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """The inverse of `dataclasses.asdict` and a trip through JSON."""
+        return cls(**{protocol: Figures.from_json(figures) for protocol, figures in stored.items()})
 
 
 class AnswerKey:

@@ -1,9 +1,13 @@
 """The selectors by name. Each is imported when it is chosen, since some of them load torch."""
 
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from reasoning.retrieval.selector import Selector
 from reasoning.settings import Method
+
+if TYPE_CHECKING:
+    from reasoning.retrieval.learning.trained import Trainer
 
 SELECTORS = {
     Method.DEFAULT: "reasoning.retrieval.default:retrieve",
@@ -15,4 +19,10 @@ SELECTORS = {
 
 def selector(method: Method) -> Selector:
     chosen: Selector = resolve_name(SELECTORS[method])
+    return chosen
+
+
+def trainer(method: Method) -> "Trainer":
+    """The first half of a published method, after which it can rank within any set of targets."""
+    chosen: Trainer = resolve_name(SELECTORS[method].replace(":retrieve", ":train"))
     return chosen

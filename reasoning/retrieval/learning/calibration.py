@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from reasoning.graph import Floats, Mask, Numbers
+from reasoning.matching import LARGEST_SCORE, marginals, offers
 from reasoning.retrieval.learning.ranking import Ranking
+from reasoning.settings import Cardinality
 
 Doubles = NDArray[np.float64]
 
 PRIOR_WIDTH = 3.0  # of each weight, for features of unit spread: a few lists cannot claim certainty
-SHARE_STEPS = 12
+STEPS = 12
 SHARE_LIMITS = (0.02, 0.98)
-SHARE_SAMPLE = 5000
 
 
 @dataclass(frozen=True)
@@ -37,36 +38,51 @@ class Choices:
     """Lists with known answers, their features standardised."""
 
     columns: Doubles
+    rivalry: Doubles  # the log of the chance that no other source takes the target
     choice: Numbers  # the list that each row belongs to, from 0
     right: Mask
 
     def loss(self, weights: Doubles) -> tuple[float, Doubles]:
         """The negative log-likelihood and its gradient."""
-        scores = self.columns @ weights
+        scores = self.columns @ weights + self.rivalry
         log_total = _log_totals(scores, self.choice)
         shares = self.right / np.maximum(np.bincount(self.choice, self.right), 1)[self.choice]
         return log_total.sum() - scores @ shares, (np.exp(scores - log_total[self.choice]) - shares) @ self.columns
 
 
-def calibrate(practice: Ranking, right: Mask, asked: int, real: Ranking, real_asked: int, rivals: bool) -> Calibration:
-    """`asked` counts sources, those with an empty list too. Without `rivals`, each pair is a choice of its own."""
-    scale = _standardiser(np.vstack([_describe(practice), _describe(real)]))
+@dataclass(frozen=True, eq=False)
+class Rehearsal:
+    """Every source's list as it would be if the held-back seeds were unknown."""
 
-    def choices(ranking: Ranking, answers: Mask) -> Choices:
-        choice = np.unique(ranking.source, return_inverse=True)[1] if rivals else np.arange(len(answers))
-        return Choices(_describe(ranking) @ scale, choice.astype(np.int32), answers)
+    ranking: Ranking
+    held: Mask  # the rows of held-back sources
+    right: Mask  # the rows of their partners
+    held_sources: int  # those with an empty list too
+    open_sources: int
 
-    present, absent = choices(practice, right), choices(practice.take(~right), right[~right])
-    sample = real.take(real.source % (real_asked // SHARE_SAMPLE + 1) == 0)
-    unknown = choices(sample, np.zeros(len(sample.source), bool))
-    listed = len(np.unique(real.source)) / max(real_asked, 1)
-    found = len(np.unique(present.choice[right])) / asked
-    weights, share = np.zeros(len(scale)), 0.5
-    for _ in range(SHARE_STEPS if len(sample.source) and found else 0):
-        weights = _fit(present, absent, share, weights)
-        expected = 1 - np.exp(-_log_totals(unknown.columns @ weights, unknown.choice))
-        share = float(np.clip(expected.sum() / len(np.unique(sample.source)) * listed / found, *SHARE_LIMITS))
-    return Calibration(tuple((scale @ _fit(present, absent, share, weights)).tolist()), share)
+
+def calibrate(rehearsal: Rehearsal, cardinality: Cardinality) -> Calibration:
+    """The weights, what rivals take from each pair and the matched share depend on each other: settle them in turn."""
+    ranking, held, right = rehearsal.ranking, rehearsal.held, rehearsal.right
+    columns, rest = _describe(ranking), held & ~right
+    scale, without_partner = _standardiser(columns), _describe(ranking.take(rest))
+    # Where a source may have many partners, each pair is a choice of its own.
+    lists = np.arange(len(held)) if cardinality == Cardinality.MANY_TO_MANY else ranking.source
+
+    def choices(rows: Mask, described: Doubles, rivalry: Doubles) -> Choices:
+        choice = np.unique(lists[rows], return_inverse=True)[1].astype(np.int32)
+        return Choices(described @ scale, rivalry[rows], choice, right[rows])
+
+    found = len(np.unique(lists[right])) / rehearsal.held_sources
+    weights, rivalry, share = np.zeros(len(scale)), np.zeros(len(held)), 0.5
+    for _ in range(STEPS):
+        weights = _fit(choices(held, columns[held], rivalry), choices(rest, without_partner, rivalry), share, weights)
+        score = (columns @ (scale @ weights)).clip(-LARGEST_SCORE, LARGEST_SCORE).astype(np.float32)
+        rivalry = np.log(offers(score, ranking.source, ranking.target, cardinality)) - score
+        if rehearsal.open_sources:
+            expected = marginals(score, ranking.source, ranking.target, cardinality)[~held].sum()
+            share = float(np.clip(expected / found / rehearsal.open_sources, *SHARE_LIMITS))
+    return Calibration(tuple((scale @ weights).tolist()), share)
 
 
 def _fit(present: Choices, absent: Choices, share: float, start: Doubles) -> Doubles:
@@ -104,9 +120,7 @@ def _describe(ranking: Ranking) -> Doubles:
 
 def _standardiser(columns: Doubles) -> Doubles:
     """The matrix that gives each column but the last, the constant, no mean and unit spread."""
-    mean, spread = columns.sum(axis=0) / max(len(columns), 1), np.ones(columns.shape[1])
-    if len(columns):
-        spread = np.where(columns.std(axis=0) > 1e-6, columns.std(axis=0), 1)
+    mean, spread = columns.mean(axis=0), np.where(columns.std(axis=0) > 1e-6, columns.std(axis=0), 1)
     scale = np.diag(1 / spread)
     scale[-1, :-1] = -mean[:-1] / spread[:-1]
     return scale

@@ -10,7 +10,7 @@ from reasoning.candidates import Candidates, Retrieval
 from reasoning.graph import Floats, Mask, Numbers
 from reasoning.matching import marginals
 from reasoning.problem import Problem, no_pairs
-from reasoning.retrieval.learning.calibration import Calibration, calibrate
+from reasoning.retrieval.learning.calibration import Calibration, Rehearsal, calibrate
 from reasoning.retrieval.learning.ranking import Ranker, Ranking, pair_keys
 from reasoning.retrieval.learning.seeds import FEW_HELD, MOST_HELD
 from reasoning.retrieval.selector import Workspace
@@ -53,29 +53,42 @@ def answer(trained: Trained, problem: Problem, count: int) -> Retrieval:
 
 
 def calibrated_answer(trained: Trained, problem: Problem, count: int) -> tuple[Retrieval, Calibration | None]:
-    held, sources = trained.held_back, open_sources(problem)
-    real = open_lists(trained.rank, problem, sources, count)
-    practice = practice_lists(trained, problem, count)
-    right = _among(practice, held)
-    asked = len(np.unique(held[:, 0]))
-    if trained.calibration and asked < FEW_HELD:
-        calibration = trained.calibration
-        note = "The probabilities were calibrated on the graphs that the encoder was trained on, not on these."
-    elif right.any():
-        rivals = problem.cardinality != Cardinality.MANY_TO_MANY
-        calibration = calibrate(practice, right, asked, real, len(sources), rivals)
-        note = f"The probabilities were calibrated on {asked:,} held-back seeds"
-        note += ", which is too few to rely on." if asked < FEW_HELD else "."
-    else:
-        note = "No held-back seed found its partner, so nothing could be calibrated and no link is claimed."
-        return Retrieval(scored(real, _undecided(real), problem), notes=(*trained.notes, note)), None
+    real = open_lists(trained.rank, problem, open_sources(problem), count)
+    rehearsal = _rehearse(trained, problem, count)
+    calibration, note = _calibration(trained, rehearsal, problem.cardinality)
+    practice = rehearsal.ranking.take(rehearsal.held)
     retrieval = Retrieval(
-        scored(real, calibration.scores(real), problem),
-        scored(practice, calibration.scores(practice), problem) if len(right) else None,
-        matched_share=None if calibration is trained.calibration else calibration.matched_share,
+        scored(real, scores_of(real, calibration), problem),
+        scored(practice, scores_of(practice, calibration), problem) if len(practice.source) else None,
+        matched_share=calibration.matched_share if calibration and calibration is not trained.calibration else None,
         notes=(*trained.notes, note),
     )
     return retrieval, calibration
+
+
+def _rehearse(trained: Trained, problem: Problem, count: int) -> Rehearsal:
+    """The open sources take part too, since they compete for the held-back seeds' targets."""
+    held = np.unique(trained.held_back[:, 0])
+    others = np.setdiff1d(open_sources(problem), held) if len(held) else held
+    ranking = practice_lists(trained, problem, count, others)
+    return Rehearsal(ranking, np.isin(ranking.source, held), _among(ranking, trained.held_back), len(held), len(others))
+
+
+def _calibration(trained: Trained, rehearsal: Rehearsal, cardinality: Cardinality) -> tuple[Calibration | None, str]:
+    few = rehearsal.held_sources < FEW_HELD
+    if trained.calibration and few:
+        return trained.calibration, "The probabilities were calibrated when the encoder was trained, not in this run."
+    if not rehearsal.right.any():
+        return None, "No seed's partner was among its candidates, so nothing could be calibrated: no link is claimed."
+    note = f"The probabilities were calibrated on {rehearsal.held_sources:,} held-back seeds"
+    return calibrate(rehearsal, cardinality), note + (", which is too few to rely on." if few else ".")
+
+
+def scores_of(ranking: Ranking, calibration: Calibration | None) -> Floats:
+    """Without a calibration, odds that halve with each place."""
+    if calibration:
+        return calibration.scores(ranking)
+    return np.asarray(np.log(UNDECIDED / (1 - UNDECIDED)) - np.log(2) * ranking.rank, np.float32)
 
 
 def scored(ranking: Ranking, score: Floats, problem: Problem) -> Candidates:
@@ -95,11 +108,12 @@ def open_lists(rank: Ranker, problem: Problem, sources: Numbers, count: int) -> 
     return _lists(rank, problem, sources, problem.known.confirmed, count)
 
 
-def practice_lists(trained: Trained, problem: Problem, count: int) -> Ranking:
-    """The held-back sources' lists, as if nobody had confirmed their links."""
-    sources, confirmed = np.unique(trained.held_back[:, 0]), problem.known.confirmed
-    others = confirmed[~np.isin(confirmed[:, 0], sources)]
-    return _lists(trained.rehearse or trained.rank, problem, sources, others, count)
+def practice_lists(trained: Trained, problem: Problem, count: int, others: Numbers | None = None) -> Ranking:
+    """The held-back sources' lists, and any others', as if nobody had confirmed the held-back links."""
+    held, confirmed = np.unique(trained.held_back[:, 0]), problem.known.confirmed
+    sources = held if others is None else np.union1d(held, others)
+    rank = trained.rehearse or trained.rank
+    return _lists(rank, problem, sources, confirmed[~np.isin(confirmed[:, 0], held)], count)
 
 
 def _lists(rank: Ranker, problem: Problem, sources: Numbers, confirmed: Numbers, count: int) -> Ranking:
@@ -115,8 +129,3 @@ def _lists(rank: Ranker, problem: Problem, sources: Numbers, confirmed: Numbers,
 
 def _among(ranking: Ranking, pairs: Numbers) -> Mask:
     return np.isin(pair_keys(ranking.source, ranking.target), pair_keys(pairs[:, 0], pairs[:, 1]))
-
-
-def _undecided(ranking: Ranking) -> Floats:
-    """Odds that halve with each place."""
-    return np.asarray(np.log(UNDECIDED / (1 - UNDECIDED)) - np.log(2) * ranking.rank, np.float32)

@@ -1,0 +1,61 @@
+"""Runs measured against the reference."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from alignment_app.models.alignments import Alignment
+from alignment_app.models.measurements import Measurement
+from alignment_app.models.references import LinkImport
+from alignment_app.models.runs import Run
+from alignment_app.queries.graphs import load_graph
+from alignment_app.queries.runs import load_candidates
+from alignment_app.queries.votes import voted_candidates
+from reasoning.evaluation.metrics import AnswerKey, Evaluation, evaluate_candidates
+
+
+@dataclass(frozen=True)
+class Result:
+    """What one run had reached after one of its steps."""
+
+    run: Run
+    voted: bool
+    evaluation: Evaluation
+
+    @property
+    def name(self) -> str:
+        return f"{self.run} after votes" if self.voted else str(self.run)
+
+    @property
+    def seconds(self) -> float | None:
+        """From the run's start, so any wait for a worker counts too."""
+        end = self.run.ended if self.voted else self.run.retrieved
+        return (end - self.run.started).total_seconds() if end else None
+
+
+def measurable_runs(alignment: Alignment) -> QuerySet[Run]:
+    """The runs that have candidates and are no longer changing, the newest first."""
+    ended = alignment.runs.exclude(state__in=Run.ACTIVE).filter(retrieved__isnull=False, ended__isnull=False)
+    return ended.defer("known", "predicate_map").order_by("-number")
+
+
+def evaluate_run(run: Run, reference: LinkImport, complete: bool) -> tuple[Evaluation, Evaluation | None]:
+    """Before and after the votes. What the run was given counts as seeds; later decisions play no part."""
+    sources, targets = load_graph(run.source).numbers, load_graph(run.target).numbers
+    links = reference.reference_links.values_list("source_identifier", "target_identifier")
+    # An id that the run's version of a graph lacks stays an id: it matches nothing, and so is a miss.
+    pairs = [(sources.get(source, source), targets.get(target, target)) for source, target in links]
+    key = AnswerKey(pairs, map(tuple, run.known.get("confirmed", [])), complete)
+    candidates = load_candidates(run, run.candidates.filter(practice=False))
+    voted = voted_candidates(run, candidates)
+    return evaluate_candidates(key, candidates), None if voted is None else evaluate_candidates(key, voted)
+
+
+def results(measurements: Iterable[Measurement]) -> list[Result]:
+    return [
+        Result(measurement.run, voted, Evaluation.from_json(stored))
+        for measurement in measurements
+        for voted, stored in ((False, measurement.selector), (True, measurement.voted))
+        if stored
+    ]

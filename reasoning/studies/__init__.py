@@ -1,0 +1,1 @@
+"""Running a method, or one of the papers' studies, against reference links."""
