@@ -12,7 +12,7 @@ class Export(models.Model):
 
     class Scope(models.TextChoices):
         CONFIRMED = "confirmed", "Confirmed links, with seeds and those accepted by audit"
-        SEEN = "seen", "Only seeds and links that a curator saw one by one"
+        SEEN = "seen", "Confirmed links and seeds, without those accepted by audit"
         ALL = "all", "Confirmed links and the engine's unconfirmed ones"
         REJECTIONS = "rejections", "Rejected pairs, and sources with no counterpart"
 

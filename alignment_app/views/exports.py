@@ -13,7 +13,7 @@ from alignment_app.queries.access import Access
 from alignment_app.queries.exports import receipts
 from alignment_app.services.exports import create_export, export_changes
 from alignment_app.views.access import render_tab, requires
-from reasoning.errors import KgalignError
+from alignment_app.views.refusals import refusals_on
 from reasoning.formats.links.writing import format_of
 
 
@@ -29,10 +29,8 @@ def export_new(request: HttpRequest, access: Access) -> HttpResponse:
     form = ExportForm(request.POST)
     if form.is_valid():
         suffix, scope = form.cleaned_data["suffix"], form.cleaned_data["scope"]
-        try:
+        with refusals_on(form):
             return _hand_over(create_export(access.alignment, access.user, suffix, scope, form.options()))
-        except KgalignError as error:
-            form.add_error(None, str(error))
     return _list_page(request, access, form, status=400)
 
 
@@ -50,10 +48,8 @@ def export_since(request: HttpRequest, access: Access, export_id: int) -> HttpRe
     form = ChangesForm(request.POST)
     if form.is_valid():
         suffix, additions_only = form.cleaned_data["suffix"], form.cleaned_data["additions_only"]
-        try:
+        with refusals_on(form):
             return _hand_over(export_changes(since, access.user, suffix, form.options(), additions_only=additions_only))
-        except KgalignError as error:
-            form.add_error(None, str(error))
     return _receipt_page(request, access, since, form, status=400)
 
 

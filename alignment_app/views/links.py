@@ -13,7 +13,7 @@ from alignment_app.queries.access import Access
 from alignment_app.queries.references import current_reference, link_imports
 from alignment_app.services.link_imports import import_links, undo_import
 from alignment_app.views.access import render_tab, requires
-from reasoning.errors import KgalignError
+from alignment_app.views.refusals import refusals_as_messages, refusals_on
 from reasoning.formats.links.resolving import counted
 
 
@@ -27,27 +27,25 @@ def link_list(request: HttpRequest, access: Access) -> HttpResponse:
 @requires(Role.ADMIN)
 def link_import(request: HttpRequest, access: Access) -> HttpResponse:
     form = LinkImportForm(request.POST, request.FILES)
-    if not form.is_valid():
-        return _page(request, access, form, status=400)
-    try:
-        record = import_links(access.alignment, access.user, **form.cleaned_data)
-    except KgalignError as error:
-        form.add_error("file", str(error))
-        return _page(request, access, form, status=400)
-    level, more = (messages.WARNING, " See its warnings below.") if record.warnings else (messages.SUCCESS, "")
-    messages.add_message(request, level, f"Imported {counted(record.count, 'row')} of {record} as {record.use}.{more}")
-    return redirect("link_list", access.alignment.pk)
+    if form.is_valid():
+        with refusals_on(form, "file"):
+            record = import_links(access.alignment, access.user, **form.cleaned_data)
+            done = f"Imported {counted(record.count, 'row')} of {record} as {record.use}."
+            if record.warnings:
+                messages.warning(request, f"{done} See its warnings below.")
+            else:
+                messages.success(request, done)
+            return redirect("link_list", access.alignment.pk)
+    return _page(request, access, form, status=400)
 
 
 @require_POST
 @requires(Role.ADMIN)
 def link_import_undo(request: HttpRequest, access: Access, import_id: int) -> HttpResponse:
     record = get_object_or_404(link_imports(access.alignment), pk=import_id)
-    try:
+    with refusals_as_messages(request):
         undo_import(record, access.user)
         messages.success(request, f"The import of {record} is undone.")
-    except KgalignError as error:
-        messages.error(request, str(error))
     return redirect("link_list", access.alignment.pk)
 
 
