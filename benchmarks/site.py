@@ -79,6 +79,10 @@ class Site:
         """Call a module-level function in a process whose Django is on this site's database and storage."""
         return self._inside.submit(function, *arguments, **keywords).result()
 
+    def enter(self) -> None:
+        """Start this process's own Django on the site. That can be done once in a process."""
+        _enter(self.environment)
+
     def __enter__(self) -> Self:
         return self
 
