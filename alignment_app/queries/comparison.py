@@ -29,6 +29,7 @@ WEAKEST_MATCH = 0.1
 class Vocabulary:
     """A run's predicates and classes. Each pair is the source graph's, then the target's."""
 
+    graphs: tuple[int, int]
     predicates: tuple[list[str], list[str]]
     naming: tuple[set[int], set[int]]
     classes: tuple[list[str], list[str]]
@@ -45,9 +46,10 @@ def vocabulary(run: Run) -> Vocabulary:
 @lru_cache(maxsize=16)
 def _vocabulary(run_id: int, _started: datetime) -> Vocabulary:
     run = Run.objects.only("source", "target", "predicate_map").get(pk=run_id)
-    versions = GraphVersion.objects.only("predicates", "classes").in_bulk([run.source_id, run.target_id])
+    versions = GraphVersion.objects.only("graph", "predicates", "classes").in_bulk([run.source_id, run.target_id])
     source, target = versions[run.source_id], versions[run.target_id]
     return Vocabulary(
+        graphs=(source.graph_id, target.graph_id),
         predicates=([row[1] for row in source.predicates], [row[1] for row in target.predicates]),
         naming=(_naming(source), _naming(target)),
         classes=([row[1] for row in source.classes], [row[1] for row in target.classes]),
@@ -132,6 +134,7 @@ def _triples(version: int, entities: Collection[int], limit: int, *, incoming: b
 @dataclass(frozen=True)
 class Description:
     entity: Named
+    version: tuple[int, int]  # the graph's key and the version's
     classes: list[str]
     facts: list[Fact]
     cut: bool  # it has more triples than were read
@@ -187,6 +190,7 @@ def _describe(
     return [
         Description(
             entity=entities[number],
+            version=(words.graphs[side], version),
             classes=[words.classes[side][kind] for kind in entities[number].classes],
             facts=facts[number],
             cut=max(counts[number, False], counts[number, True]) > limit,

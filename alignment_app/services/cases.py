@@ -145,9 +145,12 @@ def _recall_candidates(corner: Corner, source: int, undone: Decision) -> None:
     earlier = Candidate.objects.filter(
         run=undone.run_id, run__source=run.source_id, run__target=run.target_id, source=source, practice=False
     )
-    for target, score in earlier.values_list("target", "score"):
+    for target, score, probability in earlier.values_list("target", "score", "probability"):
         claim = corner.claim(source, target)
-        claim.score = score if claim.score is None else claim.score
+        if claim.score is None:
+            # What the later run assumed counts as told to the neighbours, so that the excess is taken back.
+            claim.score, claim.passed_on = score, claim.passed_on + claim.assumed - probability
+            claim.assumed = probability
 
 
 def _apply_verdicts(corner: Corner, source: int, position: Position, targets: Mapping[str, int]) -> None:
