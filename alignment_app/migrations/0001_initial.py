@@ -35,14 +35,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="KnowledgeGraph",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("name", models.CharField(max_length=200)),
-                ("created", models.DateTimeField(auto_now_add=True)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Run",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -75,6 +67,67 @@ class Migration(migrations.Migration):
                 ("started", models.DateTimeField(auto_now_add=True)),
                 ("retrieved", models.DateTimeField(null=True)),
                 ("ended", models.DateTimeField(null=True)),
+                (
+                    "alignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="alignment_app.alignment"
+                    ),
+                ),
+                (
+                    "started_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="GraphVersion",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField(default=1)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("reading", "Reading"),
+                            ("ready", "Ready"),
+                            ("failed", "Failed"),
+                            ("deleted", "Deleted"),
+                        ],
+                        default="reading",
+                        max_length=10,
+                    ),
+                ),
+                ("error", models.TextField(blank=True)),
+                ("file", models.FileField(blank=True, upload_to="uploads/")),
+                ("snapshot", models.FileField(blank=True, upload_to="snapshots/")),
+                ("file_name", models.CharField(blank=True, max_length=255)),
+                ("checksum", models.CharField(blank=True, max_length=64)),
+                ("options", models.JSONField(default=dict)),
+                ("summary", models.JSONField(default=dict)),
+                ("warnings", models.JSONField(default=list)),
+                ("predicates", models.JSONField(default=list)),
+                ("classes", models.JSONField(default=list)),
+                ("absolute_ids", models.BooleanField(default=False)),
+                ("entity_count", models.PositiveIntegerField(default=0)),
+                ("relation_count", models.PositiveIntegerField(default=0)),
+                ("attribute_count", models.PositiveIntegerField(default=0)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "uploaded_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="KnowledgeGraph",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=200)),
+                ("created", models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.CreateModel(
@@ -146,6 +199,244 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Audit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("lowest", models.FloatField()),
+                ("highest", models.FloatField()),
+                ("population", models.PositiveIntegerField()),
+                ("size", models.PositiveIntegerField()),
+                ("random_seed", models.BigIntegerField()),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "alignment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="audits", to="alignment_app.alignment"
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "acceptance",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="alignment_app.batch",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT, related_name="audits", to="alignment_app.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Decision",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("seed", "Seed"),
+                            ("confirmed", "Confirmed"),
+                            ("audited", "Audited"),
+                            ("rejected", "Rejected"),
+                            ("no counterpart", "No Counterpart"),
+                            ("skipped", "Skipped"),
+                            ("note", "Note"),
+                            ("undone", "Undone"),
+                            ("reopened", "Reopened"),
+                        ],
+                        max_length=14,
+                    ),
+                ),
+                ("source_identifier", models.TextField()),
+                ("target_identifier", models.TextField(blank=True)),
+                ("opinion", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("note", models.TextField(blank=True)),
+                ("key", models.CharField(blank=True, max_length=100, null=True)),
+                ("probability", models.FloatField(blank=True, null=True)),
+                ("by_search", models.BooleanField(default=False)),
+                ("evidence", models.JSONField(blank=True, null=True)),
+                (
+                    "alignment",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="decisions",
+                        to="alignment_app.alignment",
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="decisions",
+                        to="alignment_app.batch",
+                    ),
+                ),
+                (
+                    "replaces",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="alignment_app.decision",
+                    ),
+                ),
+                (
+                    "undoes",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="undoing",
+                        to="alignment_app.decision",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="alignment_app.run",
+                    ),
+                ),
+                (
+                    "target_version",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="alignment_app.graphversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Experience",
+            fields=[
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="alignment_app.run",
+                    ),
+                ),
+                ("unlisted", models.FloatField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Premises",
+            fields=[
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="premises",
+                        serialize=False,
+                        to="alignment_app.run",
+                    ),
+                ),
+                ("confirmed", models.JSONField(default=list)),
+                ("rejected", models.JSONField(default=list)),
+                ("unmatched", models.JSONField(default=list)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Election",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("budget", models.PositiveIntegerField(null=True)),
+                ("exam", models.JSONField(null=True)),
+                ("despite_exam", models.BooleanField(default=False)),
+                (
+                    "run",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="election", to="alignment_app.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Ballot",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("position", models.IntegerField()),
+                ("source", models.IntegerField()),
+                ("candidates", models.JSONField()),
+                ("answer", models.IntegerField(null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("planned", "Planned"), ("taken", "Taken"), ("held", "Held")],
+                        default="planned",
+                        max_length=7,
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        blank=True,
+                        choices=[("won", "won"), ("none", "none"), ("unresolved", "unresolved"), ("failed", "failed")],
+                        max_length=10,
+                    ),
+                ),
+                ("winner", models.IntegerField(null=True)),
+                ("margin", models.FloatField(default=0)),
+                ("error", models.TextField(blank=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ballots",
+                        to="alignment_app.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="alignment",
+            name="current_run",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="alignment_app.run",
+            ),
+        ),
+        migrations.CreateModel(
             name="Export",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -200,51 +491,38 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="run",
+            name="source",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
+            ),
+        ),
+        migrations.AddField(
+            model_name="run",
+            name="target",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
+            ),
+        ),
         migrations.CreateModel(
-            name="GraphVersion",
+            name="Entity",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.PositiveIntegerField(default=1)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("reading", "Reading"),
-                            ("ready", "Ready"),
-                            ("failed", "Failed"),
-                            ("deleted", "Deleted"),
-                        ],
-                        default="reading",
-                        max_length=10,
-                    ),
-                ),
-                ("error", models.TextField(blank=True)),
-                ("file", models.FileField(blank=True, upload_to="uploads/")),
-                ("snapshot", models.FileField(blank=True, upload_to="snapshots/")),
-                ("file_name", models.CharField(blank=True, max_length=255)),
-                ("checksum", models.CharField(blank=True, max_length=64)),
-                ("options", models.JSONField(default=dict)),
-                ("summary", models.JSONField(default=dict)),
-                ("warnings", models.JSONField(default=list)),
-                ("predicates", models.JSONField(default=list)),
+                ("number", models.IntegerField()),
+                ("identifier", models.TextField()),
+                ("name", models.TextField(blank=True)),
+                ("blank", models.BooleanField(default=False)),
                 ("classes", models.JSONField(default=list)),
-                ("absolute_ids", models.BooleanField(default=False)),
-                ("entity_count", models.PositiveIntegerField(default=0)),
-                ("relation_count", models.PositiveIntegerField(default=0)),
-                ("attribute_count", models.PositiveIntegerField(default=0)),
-                ("created", models.DateTimeField(auto_now_add=True)),
+                ("folded", models.TextField()),
+                ("folded_start", models.TextField(blank=True)),
                 (
-                    "uploaded_by",
+                    "version",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
-                    ),
-                ),
-                (
-                    "graph",
-                    models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="versions",
-                        to="alignment_app.knowledgegraph",
+                        related_name="entities",
+                        to="alignment_app.graphversion",
                     ),
                 ),
             ],
@@ -359,6 +637,16 @@ class Migration(migrations.Migration):
                 ("started_at", models.DateTimeField(blank=True, null=True)),
                 ("ended_at", models.DateTimeField(blank=True, null=True)),
                 (
+                    "run",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="jobs",
+                        to="alignment_app.run",
+                    ),
+                ),
+                (
                     "version",
                     models.ForeignKey(
                         blank=True,
@@ -368,7 +656,24 @@ class Migration(migrations.Migration):
                         to="alignment_app.graphversion",
                     ),
                 ),
+                (
+                    "worker",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="jobs",
+                        to="alignment_app.worker",
+                    ),
+                ),
             ],
+        ),
+        migrations.AddField(
+            model_name="graphversion",
+            name="graph",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="versions", to="alignment_app.knowledgegraph"
+            ),
         ),
         migrations.CreateModel(
             name="LinkImport",
@@ -417,80 +722,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Membership",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "role",
-                    models.CharField(
-                        choices=[("viewer", "Viewer"), ("curator", "Curator"), ("admin", "Admin")], max_length=7
-                    ),
-                ),
-                (
-                    "alignment",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to="alignment_app.alignment",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Premises",
-            fields=[
-                (
-                    "run",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="premises",
-                        serialize=False,
-                        to="alignment_app.run",
-                    ),
-                ),
-                ("confirmed", models.JSONField(default=list)),
-                ("rejected", models.JSONField(default=list)),
-                ("unmatched", models.JSONField(default=list)),
-            ],
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="alignment",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE, related_name="runs", to="alignment_app.alignment"
-            ),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="source",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
-            ),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="started_by",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
-            ),
-        ),
-        migrations.AddField(
-            model_name="run",
-            name="target",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT, related_name="+", to="alignment_app.graphversion"
-            ),
-        ),
-        migrations.CreateModel(
             name="Measurement",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -525,353 +756,33 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.AddField(
-            model_name="job",
-            name="run",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="jobs",
-                to="alignment_app.run",
-            ),
-        ),
         migrations.CreateModel(
-            name="Election",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("budget", models.PositiveIntegerField(null=True)),
-                ("exam", models.JSONField(null=True)),
-                ("despite_exam", models.BooleanField(default=False)),
-                (
-                    "run",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="election", to="alignment_app.run"
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Decision",
+            name="Membership",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 (
-                    "kind",
+                    "role",
                     models.CharField(
-                        choices=[
-                            ("seed", "Seed"),
-                            ("confirmed", "Confirmed"),
-                            ("audited", "Audited"),
-                            ("rejected", "Rejected"),
-                            ("no counterpart", "No Counterpart"),
-                            ("skipped", "Skipped"),
-                            ("note", "Note"),
-                            ("undone", "Undone"),
-                            ("reopened", "Reopened"),
-                        ],
-                        max_length=14,
+                        choices=[("viewer", "Viewer"), ("curator", "Curator"), ("admin", "Admin")], max_length=7
                     ),
                 ),
-                ("source_identifier", models.TextField()),
-                ("target_identifier", models.TextField(blank=True)),
-                ("opinion", models.BooleanField(default=False)),
-                ("created", models.DateTimeField(default=django.utils.timezone.now)),
-                ("note", models.TextField(blank=True)),
-                ("key", models.CharField(blank=True, max_length=100, null=True)),
-                ("probability", models.FloatField(blank=True, null=True)),
-                ("by_search", models.BooleanField(default=False)),
-                ("evidence", models.JSONField(blank=True, null=True)),
                 (
                     "alignment",
                     models.ForeignKey(
-                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="decisions",
+                        related_name="memberships",
                         to="alignment_app.alignment",
                     ),
                 ),
                 (
-                    "author",
+                    "user",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                (
-                    "batch",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="decisions",
-                        to="alignment_app.batch",
-                    ),
-                ),
-                (
-                    "replaces",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="alignment_app.decision",
-                    ),
-                ),
-                (
-                    "undoes",
-                    models.OneToOneField(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="undoing",
-                        to="alignment_app.decision",
-                    ),
-                ),
-                (
-                    "target_version",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="alignment_app.graphversion",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to="alignment_app.run",
-                    ),
-                ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Claim",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("source", models.IntegerField()),
-                ("target", models.IntegerField()),
-                (
-                    "verdict",
-                    models.SmallIntegerField(choices=[(0, "Open"), (1, "Confirmed"), (2, "Excluded")], default=0),
-                ),
-                ("score", models.FloatField(null=True)),
-                ("from_votes", models.FloatField(default=0)),
-                ("from_neighbours", models.FloatField(default=0)),
-                ("assumed", models.FloatField(default=0)),
-                ("passed_on", models.FloatField(default=0)),
-                ("probability", models.FloatField(default=0)),
-                ("bid", models.FloatField(default=0)),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="claims",
-                        to="alignment_app.run",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Case",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("source", models.IntegerField()),
-                ("name", models.CharField(max_length=60)),
-                ("classes", models.TextField(blank=True)),
-                ("degree", models.IntegerField(default=0)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("unresolved", "Unresolved"),
-                            ("confident", "Confident"),
-                            ("skipped", "Skipped"),
-                            ("disagreed", "Curators disagree"),
-                            ("decided", "Decided"),
-                        ],
-                        max_length=10,
-                    ),
-                ),
-                ("target", models.IntegerField(null=True)),
-                ("probability", models.FloatField(default=0)),
-                ("expected_errors", models.FloatField(default=0)),
-                ("priority", models.FloatField(default=0)),
-                ("contested", models.BooleanField(default=False)),
-                ("disputed", models.BooleanField(default=False)),
-                (
-                    "vote",
-                    models.CharField(
-                        blank=True,
-                        choices=[("", "Unasked"), ("won", "Won"), ("split", "Split"), ("failed", "Failed")],
-                        max_length=6,
-                    ),
-                ),
-                ("vote_target", models.IntegerField(null=True)),
-                (
-                    "flag",
-                    models.CharField(
-                        blank=True, choices=[("", "None"), ("leaned", "Leaned"), ("changed", "Changed")], max_length=7
-                    ),
-                ),
-                ("held_until", models.DateTimeField(null=True)),
-                (
-                    "answered_by",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "holder",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "decision",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="alignment_app.decision",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="cases",
-                        to="alignment_app.run",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Candidate",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("source", models.IntegerField()),
-                ("target", models.IntegerField()),
-                ("rank", models.SmallIntegerField()),
-                ("score", models.FloatField()),
-                ("probability", models.FloatField()),
-                ("packed_evidence", models.BinaryField()),
-                ("practice", models.BooleanField(default=False)),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="candidates",
-                        to="alignment_app.run",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Ballot",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("position", models.IntegerField()),
-                ("source", models.IntegerField()),
-                ("candidates", models.JSONField()),
-                ("answer", models.IntegerField(null=True)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[("planned", "Planned"), ("taken", "Taken"), ("held", "Held")],
-                        default="planned",
-                        max_length=7,
-                    ),
-                ),
-                (
-                    "outcome",
-                    models.CharField(
-                        blank=True,
-                        choices=[("won", "won"), ("none", "none"), ("unresolved", "unresolved"), ("failed", "failed")],
-                        max_length=10,
-                    ),
-                ),
-                ("winner", models.IntegerField(null=True)),
-                ("margin", models.FloatField(default=0)),
-                ("error", models.TextField(blank=True)),
-                (
-                    "run",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="ballots",
-                        to="alignment_app.run",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Audit",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.PositiveIntegerField()),
-                ("lowest", models.FloatField()),
-                ("highest", models.FloatField()),
-                ("population", models.PositiveIntegerField()),
-                ("size", models.PositiveIntegerField()),
-                ("random_seed", models.BigIntegerField()),
-                ("created", models.DateTimeField(auto_now_add=True)),
-                (
-                    "alignment",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="audits", to="alignment_app.alignment"
-                    ),
-                ),
-                (
-                    "author",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
-                    ),
-                ),
-                (
-                    "acceptance",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="alignment_app.batch",
-                    ),
-                ),
-                (
-                    "run",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT, related_name="audits", to="alignment_app.run"
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="alignment",
-            name="current_run",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to="alignment_app.run",
-            ),
         ),
         migrations.CreateModel(
             name="ReconciliationToken",
@@ -960,17 +871,6 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.AddField(
-            model_name="job",
-            name="worker",
-            field=models.ForeignKey(
-                blank=True,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="jobs",
-                to="alignment_app.worker",
-            ),
-        ),
         migrations.CreateModel(
             name="Change",
             fields=[
@@ -1036,103 +936,156 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Entity",
+            name="Claim",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("number", models.IntegerField()),
-                ("identifier", models.TextField()),
-                ("name", models.TextField(blank=True)),
-                ("blank", models.BooleanField(default=False)),
-                ("classes", models.JSONField(default=list)),
-                ("folded", models.TextField()),
-                ("folded_start", models.TextField(blank=True)),
+                ("source", models.IntegerField()),
+                ("target", models.IntegerField()),
                 (
-                    "version",
+                    "verdict",
+                    models.SmallIntegerField(choices=[(0, "Open"), (1, "Confirmed"), (2, "Excluded")], default=0),
+                ),
+                ("score", models.FloatField(null=True)),
+                ("from_votes", models.FloatField(default=0)),
+                ("from_neighbours", models.FloatField(default=0)),
+                ("assumed", models.FloatField(default=0)),
+                ("passed_on", models.FloatField(default=0)),
+                ("probability", models.FloatField(default=0)),
+                ("bid", models.FloatField(default=0)),
+                (
+                    "run",
                     models.ForeignKey(
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="entities",
-                        to="alignment_app.graphversion",
+                        related_name="claims",
+                        to="alignment_app.run",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["run", "target", "bid"], name="claim_by_target")],
+                "constraints": [models.UniqueConstraint(fields=("run", "source", "target"), name="one_claim_a_pair")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Case",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.IntegerField()),
+                ("name", models.CharField(max_length=60)),
+                ("classes", models.TextField(blank=True)),
+                ("degree", models.IntegerField(default=0)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("unresolved", "Unresolved"),
+                            ("confident", "Confident"),
+                            ("skipped", "Skipped"),
+                            ("disagreed", "Curators disagree"),
+                            ("decided", "Decided"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("target", models.IntegerField(null=True)),
+                ("probability", models.FloatField(default=0)),
+                ("unmatched", models.FloatField(default=0)),
+                ("expected_errors", models.FloatField(default=0)),
+                ("priority", models.FloatField(default=0)),
+                ("contested", models.BooleanField(default=False)),
+                ("disputed", models.BooleanField(default=False)),
+                (
+                    "vote",
+                    models.CharField(
+                        blank=True,
+                        choices=[("", "Unasked"), ("won", "Won"), ("split", "Split"), ("failed", "Failed")],
+                        max_length=6,
+                    ),
+                ),
+                ("vote_target", models.IntegerField(null=True)),
+                (
+                    "flag",
+                    models.CharField(
+                        blank=True, choices=[("", "None"), ("leaned", "Leaned"), ("changed", "Changed")], max_length=7
+                    ),
+                ),
+                ("held_until", models.DateTimeField(null=True)),
+                (
+                    "answered_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "holder",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "decision",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="alignment_app.decision",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="cases",
+                        to="alignment_app.run",
                     ),
                 ),
             ],
             options={
                 "indexes": [
-                    models.Index(fields=["version", "identifier"], name="entity_by_identifier"),
-                    models.Index(fields=["version", "folded_start"], name="entity_by_name"),
+                    models.Index(fields=["run", "state", "-priority", "source"], name="case_by_priority"),
+                    models.Index(fields=["run", "state", "probability", "source"], name="case_by_probability"),
+                    models.Index(fields=["run", "state", "decision", "source"], name="case_by_time"),
                 ],
-                "constraints": [models.UniqueConstraint(fields=("version", "number"), name="one_entity_a_number")],
+                "constraints": [models.UniqueConstraint(fields=("run", "source"), name="one_case_a_source")],
             },
         ),
-        migrations.AddConstraint(
-            model_name="comparison",
-            constraint=models.UniqueConstraint(fields=("old", "new"), name="one_comparison_a_pair"),
-        ),
-        migrations.AddConstraint(
-            model_name="graphversion",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("state__in", ["reading", "ready"])),
-                fields=("graph", "number"),
-                name="one_version_a_number",
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="membership",
-            constraint=models.UniqueConstraint(fields=("alignment", "user"), name="one_role_a_member"),
-        ),
-        migrations.AddConstraint(
-            model_name="run",
-            constraint=models.UniqueConstraint(fields=("alignment", "number"), name="one_run_a_number"),
-        ),
-        migrations.AddConstraint(
-            model_name="measurement",
-            constraint=models.UniqueConstraint(
-                fields=("run", "reference", "complete", "run_ended"), name="one_measurement"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="decision",
-            index=models.Index(fields=["alignment", "source_identifier"], name="decision_by_source"),
-        ),
-        migrations.AddIndex(
-            model_name="decision",
-            index=models.Index(fields=["alignment", "target_identifier"], name="decision_by_target"),
-        ),
-        migrations.AddIndex(
-            model_name="decision",
-            index=models.Index(fields=["alignment", "author", "batch", "id"], name="decision_by_author"),
-        ),
-        migrations.AddConstraint(
-            model_name="decision",
-            constraint=models.UniqueConstraint(fields=("alignment", "key"), name="one_decision_a_key"),
-        ),
-        migrations.AddIndex(
-            model_name="claim",
-            index=models.Index(fields=["run", "target", "bid"], name="claim_by_target"),
-        ),
-        migrations.AddConstraint(
-            model_name="claim",
-            constraint=models.UniqueConstraint(fields=("run", "source", "target"), name="one_claim_a_pair"),
-        ),
-        migrations.AddIndex(
-            model_name="case",
-            index=models.Index(fields=["run", "state", "-priority", "source"], name="case_by_priority"),
-        ),
-        migrations.AddIndex(
-            model_name="case",
-            index=models.Index(fields=["run", "state", "probability", "source"], name="case_by_probability"),
-        ),
-        migrations.AddConstraint(
-            model_name="case",
-            constraint=models.UniqueConstraint(fields=("run", "source"), name="one_case_a_source"),
-        ),
-        migrations.AddIndex(
-            model_name="candidate",
-            index=models.Index(fields=["run", "source"], name="candidate_by_source"),
-        ),
-        migrations.AddIndex(
-            model_name="candidate",
-            index=models.Index(fields=["run", "target"], name="candidate_by_target"),
+        migrations.CreateModel(
+            name="Candidate",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("source", models.IntegerField()),
+                ("target", models.IntegerField()),
+                ("rank", models.SmallIntegerField()),
+                ("score", models.FloatField()),
+                ("probability", models.FloatField()),
+                ("packed_evidence", models.BinaryField()),
+                ("practice", models.BooleanField(default=False)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="candidates",
+                        to="alignment_app.run",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["run", "source"], name="candidate_by_source"),
+                    models.Index(fields=["run", "target"], name="candidate_by_target"),
+                ],
+            },
         ),
         migrations.AddIndex(
             model_name="ballot",
@@ -1149,6 +1102,64 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="audit",
             constraint=models.UniqueConstraint(fields=("alignment", "number"), name="one_audit_a_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="run",
+            constraint=models.UniqueConstraint(fields=("alignment", "number"), name="one_run_a_number"),
+        ),
+        migrations.AddIndex(
+            model_name="entity",
+            index=models.Index(fields=["version", "identifier"], name="entity_by_identifier"),
+        ),
+        migrations.AddIndex(
+            model_name="entity",
+            index=models.Index(fields=["version", "folded_start"], name="entity_by_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="entity",
+            constraint=models.UniqueConstraint(fields=("version", "number"), name="one_entity_a_number"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["alignment", "source_identifier"], name="decision_by_source"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["alignment", "target_identifier"], name="decision_by_target"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["alignment", "author", "batch", "id"], name="decision_by_author"),
+        ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(fields=["alignment", "batch", "id"], name="decision_by_time"),
+        ),
+        migrations.AddConstraint(
+            model_name="decision",
+            constraint=models.UniqueConstraint(fields=("alignment", "key"), name="one_decision_a_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="comparison",
+            constraint=models.UniqueConstraint(fields=("old", "new"), name="one_comparison_a_pair"),
+        ),
+        migrations.AddConstraint(
+            model_name="graphversion",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state__in", ["reading", "ready"])),
+                fields=("graph", "number"),
+                name="one_version_a_number",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="measurement",
+            constraint=models.UniqueConstraint(
+                fields=("run", "reference", "complete", "run_ended"), name="one_measurement"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.UniqueConstraint(fields=("alignment", "user"), name="one_role_a_member"),
         ),
         migrations.AddIndex(
             model_name="triple",
