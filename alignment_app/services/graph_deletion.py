@@ -1,16 +1,14 @@
 """Deleting graphs. A version vanishes at once, and a job then removes its rows a few at a time."""
 
-from typing import Any
-
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from alignment_app.jobs import JobKind, Work, cancel, enqueue
+from alignment_app.models.bulk import delete_rows
 from alignment_app.models.graphs import Change, Comparison, GraphVersion, KnowledgeGraph
 from alignment_app.models.jobs import Queue
 from alignment_app.queries.graphs import is_in_use
-from alignment_app.services.graph_rows import ROWS_A_BATCH
 from reasoning.errors import KgalignError
 
 
@@ -43,18 +41,12 @@ def _clear(work: Work) -> None:
     comparisons = Comparison.objects.filter(Q(old=version) | Q(new=version))
     comparisons.update(complete=False)
     for rows in (version.triples.all(), version.entities.all(), Change.objects.filter(comparison__in=comparisons)):
-        _delete_rows(rows, work)
+        delete_rows(rows, work.batch)
     _delete_files(version)
     with work.last_batch():
         GraphVersion.objects.filter(pk=version.pk).update(file="", snapshot="")
         GraphVersion.objects.filter(pk=version.pk, state=GraphVersion.State.DELETED).delete()
         KnowledgeGraph.objects.filter(pk=version.graph_id, versions=None).delete()
-
-
-def _delete_rows(rows: QuerySet[Any], work: Work) -> None:
-    while rows.exists():
-        with work.batch(batches=work.checkpoint.get("batches", 0) + 1):
-            rows.model.objects.filter(pk__in=rows.values("pk")[:ROWS_A_BATCH]).delete()
 
 
 def _delete_files(version: GraphVersion) -> None:

@@ -9,7 +9,9 @@ from alignment_app.models.runs import Run
 from alignment_app.queries.versions import SIDES, disturbed
 from alignment_app.services.cases import locked
 from alignment_app.services.decisions import reopen
+from alignment_app.services.runs import start_run
 from reasoning.errors import KgalignError
+from reasoning.settings import RetrievalSettings
 
 
 def move_to_version(alignment: Alignment, user: User, side: str, version: GraphVersion) -> Batch:
@@ -28,12 +30,20 @@ def move_to_version(alignment: Alignment, user: User, side: str, version: GraphV
     return batch
 
 
+def repeat_last_run(alignment: Alignment, user: User) -> Run | None:
+    """Queue the new and the reopened entities by a run like the last. None if there was none, or it read a file."""
+    last = alignment.runs.order_by("number").last()
+    if last is None or last.candidate_file:
+        return None
+    return start_run(alignment, user, RetrievalSettings.from_json(last.retrieval), last.voting)
+
+
 def _checked_comparison(alignment: Alignment, side: str, version: GraphVersion) -> Comparison:
     if getattr(alignment, side) == version:
         raise KgalignError(f"The alignment already uses {version}.")
     if not GraphVersion.objects.select_for_update().filter(pk=version.pk, state=GraphVersion.State.READY).first():
         raise KgalignError(f"{version} is not ready.")
-    if alignment.runs.filter(state__in=[Run.State.RETRIEVING, Run.State.VOTING]).exists():
+    if alignment.runs.filter(state__in=Run.ACTIVE).exists():
         raise KgalignError("A run is under way. Wait for it, or cancel it, before moving to another version.")
     comparison = Comparison.objects.filter(old=getattr(alignment, side), new=version, complete=True).first()
     if comparison is None:

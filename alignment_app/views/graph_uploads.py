@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -18,6 +17,7 @@ from alignment_app.queries.graph_lists import changes_into, visible_versions
 from alignment_app.queries.versions import SIDES
 from alignment_app.services.graphs import add_graphs, add_version, read_again
 from alignment_app.views.access import signed_in, site_admin
+from alignment_app.views.refusals import refusals_as_messages, refusals_on
 from reasoning.errors import KgalignError
 from reasoning.formats.options import FORMATS, ReadOptions
 
@@ -67,10 +67,8 @@ def graph_upload(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if posted else UploadForm()
     options, pair = ReadOptionsForm(request.POST if posted else None), _pair(request)
     if form.is_valid() and options.is_valid():
-        try:
+        with refusals_on(form):
             return redirect(_preview_url(pair | _add_sides(signed_in(request), form, options.options())))
-        except KgalignError as error:
-            form.add_error(None, str(error))
     context = {"form": form, "options": options, "pair": pair}
     return render(request, "graphs/upload.html", context, status=400 if posted else 200)
 
@@ -105,12 +103,10 @@ def version_read_again(request: HttpRequest, graph_id: int, version_id: int) -> 
     ready = visible_versions(user, Role.ADMIN).filter(graph=graph_id, state=GraphVersion.State.READY)
     version = shown = get_object_or_404(ready, pk=version_id)
     form = ReadAgainForm(version, request.POST)
-    try:
+    with refusals_as_messages(request):
         if not form.is_valid():
             raise KgalignError(" ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items()))
         shown = read_again(user, version, form.options())
-    except KgalignError as error:
-        messages.error(request, str(error))
     pair = {side: shown if other == version else other for side, other in pair.items()}
     return redirect(_preview_url(pair) if pair else version_url(shown))
 
@@ -123,10 +119,8 @@ def version_upload(request: HttpRequest, graph_id: int) -> HttpResponse:
     form = VersionForm(request.POST, request.FILES) if posted else VersionForm()
     options = ReadOptionsForm(request.POST if posted else None, asked=last.options if last else {})
     if form.is_valid() and options.is_valid():
-        try:
+        with refusals_on(form, "file"):
             return redirect(version_url(add_version(user, graph, form.cleaned_data["file"], options.options())))
-        except KgalignError as error:
-            form.add_error("file", str(error))
     context = {"graph": graph, "form": form, "options": options}
     return render(request, "graphs/upload_version.html", context, status=400 if posted else 200)
 

@@ -24,7 +24,7 @@ from alignment_app.services.graph_deletion import delete_graph, delete_version
 from alignment_app.services.graphs import rename_graph
 from alignment_app.views.access import signed_in, site_admin
 from alignment_app.views.graph_uploads import preview_of
-from reasoning.errors import KgalignError
+from alignment_app.views.refusals import refusals_as_messages
 
 PAGE = 50
 
@@ -114,13 +114,11 @@ def graph_rename(request: HttpRequest, graph_id: int) -> HttpResponse:
 @site_admin
 def graph_delete(request: HttpRequest, graph_id: int) -> HttpResponse:
     graph = get_object_or_404(KnowledgeGraph, pk=graph_id)
-    try:
+    with refusals_as_messages(request):
         delete_graph(graph)
-    except KgalignError as error:
-        messages.error(request, str(error))
-        return redirect("graph_detail", graph_id)
-    messages.success(request, f"{graph} is deleted.")
-    return redirect("graph_list")
+        messages.success(request, f"{graph} is deleted.")
+        return redirect("graph_list")
+    return redirect("graph_detail", graph_id)
 
 
 @require_POST
@@ -128,12 +126,10 @@ def version_delete(request: HttpRequest, graph_id: int, version_id: int) -> Http
     """Other alignments may share the graph, so an alignment's admins delete only what they uploaded."""
     user = signed_in(request)
     versions = visible_versions(user, Role.ADMIN).filter(graph=graph_id)
-    try:
+    with refusals_as_messages(request):
         delete_version(
             get_object_or_404(versions if user.is_staff else versions.filter(uploaded_by=user), pk=version_id)
         )
-    except KgalignError as error:
-        messages.error(request, str(error))
     return redirect("graph_detail", graph_id) if versions.exists() else redirect("graph_list")
 
 

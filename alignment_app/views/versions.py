@@ -14,9 +14,9 @@ from alignment_app.queries.exports import receipts
 from alignment_app.queries.graph_lists import visible_versions
 from alignment_app.queries.versions import SIDES, differences, moves
 from alignment_app.services.comparisons import compare_versions
-from alignment_app.services.versions import move_to_version
+from alignment_app.services.versions import move_to_version, repeat_last_run
 from alignment_app.views.access import render_tab, requires, signed_in
-from reasoning.errors import KgalignError
+from alignment_app.views.refusals import refusals_as_messages
 
 
 @require_safe
@@ -37,8 +37,10 @@ def comparison_detail(request: HttpRequest, graph_id: int, comparison_id: int) -
 def alignment_versions(request: HttpRequest, access: Access) -> HttpResponse:
     sides = [(side, getattr(access.alignment, side), moves(access.alignment, side)) for side in SIDES]
     waiting = any(move.waiting for _, _, offered in sides for move in offered)
-    last_export = receipts(access.alignment).first()
-    return render_tab(request, access, "graphs/moves.html", sides=sides, waiting=waiting, last_export=last_export)
+    last_export, last_run = receipts(access.alignment).first(), access.alignment.runs.order_by("number").last()
+    return render_tab(
+        request, access, "graphs/moves.html", sides=sides, waiting=waiting, last_export=last_export, last_run=last_run
+    )
 
 
 def _other_version(access: Access, side: str, version_id: int) -> GraphVersion:
@@ -51,10 +53,8 @@ def _other_version(access: Access, side: str, version_id: int) -> GraphVersion:
 @requires(Role.ADMIN)
 def alignment_compare(request: HttpRequest, access: Access, side: str, version_id: int) -> HttpResponse:
     version = _other_version(access, side, version_id)
-    try:
+    with refusals_as_messages(request):
         compare_versions(getattr(access.alignment, side), version)
-    except KgalignError as error:
-        messages.error(request, str(error))
     return redirect("alignment_versions", access.alignment.pk)
 
 
@@ -62,12 +62,11 @@ def alignment_compare(request: HttpRequest, access: Access, side: str, version_i
 @requires(Role.ADMIN)
 def alignment_move(request: HttpRequest, access: Access, side: str, version_id: int) -> HttpResponse:
     version = _other_version(access, side, version_id)
-    try:
+    with refusals_as_messages(request):
         batch = move_to_version(access.alignment, access.user, side, version)
-    except KgalignError as error:
-        messages.error(request, str(error))
-    else:
         messages.success(request, f"The {side} is now {version}. Decisions reopened: {batch.recorded:,}.")
+        if "run" in request.POST and (run := repeat_last_run(access.alignment, access.user)):
+            messages.info(request, f"{run} has started, and will put the new and the reopened entities in the queue.")
     return redirect("alignment_versions", access.alignment.pk)
 
 

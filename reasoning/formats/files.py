@@ -95,7 +95,7 @@ class InputFile:
         with self.open() as stream:
             while chunk := stream.read(CHUNK_BYTES):
                 if gathered.write(chunk) and gathered.tell() > limits.MAX_TABLE_BYTES:
-                    raise self.error(f"it is past the limit of {size_in_words(limits.MAX_TABLE_BYTES)} for a table")
+                    raise self.error(f"it is past the limit of {size_in_words(limits.MAX_TABLE_BYTES)} for this format")
         return gathered.getvalue()
 
     def text(self) -> str:

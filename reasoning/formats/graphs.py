@@ -99,7 +99,10 @@ def _read_table(file: InputFile, used: ReadOptions) -> Reading:
         layout=used.layout or ("triples" if table.of_triples else "entities"),
     )
     if used.layout == "triples":
-        return Reading(_built(table_triples(table, file), file), used=used, sheets=file.sheets)
+        graph = _built(table_triples(table, file), file)
+        # A table's `ex:1` is no IRI: another table may mean something else by it.
+        absolute_ids = all("://" in id_ or id_.startswith(("urn:", "_:")) for id_ in graph.ids)
+        return Reading(replace(graph, absolute_ids=absolute_ids), used=used, sheets=file.sheets)
     graph, id_column, name_column = entity_graph(table, file)
     used = replace(used, id_column=id_column, name_column=name_column)
     return Reading(graph, used=used, columns=tuple(table.headers), sheets=file.sheets)

@@ -1,4 +1,4 @@
-"""Choosing each entity's name: from its labels, else its IRI's tail, else a property that is called a name."""
+"""Choosing each entity's name: from its labels, else a property that is called a name, else its IRI's tail."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from reasoning.formats.tails import tail_names
-from reasoning.formats.vocabulary import ALIASES, FAMILY_NAMES, GIVEN_NAMES, LABEL_PROPERTIES, NAMES, phrase
+from reasoning.formats.vocabulary import (
+    ALIASES,
+    FAMILY_NAMES,
+    GIVEN_NAMES,
+    LABEL_PROPERTIES,
+    LESSER_LABEL_PROPERTIES,
+    NAMES,
+    phrase,
+)
 from reasoning.graph import Graph, Term
 
 Names = list[str | None]
@@ -17,22 +25,30 @@ def with_names(graph: Graph, label_properties: Sequence[str] = (), language: str
     """The graph with its names. Given `label_properties`, no other property names anything."""
     labels = _numbers(graph, label_properties or LABEL_PROPERTIES)
     names = _first_values(graph, labels, language)
-    if graph.absolute_ids:
-        _fill_from_tails(names, graph)
+    tails = _tails(graph) if graph.absolute_ids and not all(names) else [None] * len(graph)
     if not label_properties:
-        labels += _fill_from_guesses(names, graph, [n for n in _called(graph, NAMES) if n not in labels], language)
-        _fill(names, _personal_names(graph, language))
-        aliases = _called(graph, ALIASES)
-        _fill(names, _first_values(graph, aliases, language))
-        labels += aliases
-    labelled = {id_: name for id_, name in zip(graph.ids, names, strict=True) if name} if labels else {}
+        if _are_titles(tails):
+            _fill(names, tails)
+        labels += _fill_from_other_properties(names, graph, labels, language)
+    labelled = dict(zip(graph.ids, names, strict=True)) if graph.absolute_ids and labels else {}
+    _fill(names, tails)
     return replace(
         graph,
         names=names,
         naming=np.isin(np.arange(len(graph.predicates)), labels),
-        predicates=_relabelled(graph.predicates, labelled if graph.absolute_ids else {}),
-        classes=_relabelled(graph.classes, labelled if graph.absolute_ids else {}),
+        predicates=_relabelled(graph.predicates, labelled),
+        classes=_relabelled(graph.classes, labelled),
     )
+
+
+def _fill_from_other_properties(names: Names, graph: Graph, labels: list[int], language: str) -> list[int]:
+    """Returns those that hold names or aliases."""
+    lesser, aliases = _numbers(graph, LESSER_LABEL_PROPERTIES), _called(graph, ALIASES)
+    _fill(names, _first_values(graph, lesser, language))
+    guesses = [number for number in _called(graph, NAMES) if number not in labels + lesser]
+    _fill(names, _personal_names(graph, language))  # first, since a person's "title" is Dr or Ms
+    accepted = _fill_from_guesses(names, graph, guesses, language)
+    return lesser + accepted + aliases
 
 
 def _numbers(graph: Graph, ids: Iterable[str]) -> list[int]:
@@ -50,6 +66,8 @@ def _called(graph: Graph, phrases: Sequence[str]) -> list[int]:
 def _first_values(graph: Graph, predicates: list[int], language: str) -> Names:
     """Each entity's best value: in the wanted language if one is, then by the predicates' order, then by language."""
     names: Names = [None] * len(graph)
+    if not predicates:
+        return names
     rank = np.full(len(graph.predicates), -1)
     rank[predicates] = np.arange(len(predicates))
     entity, predicate, value = graph.attributes[rank[graph.attributes[:, 1]] >= 0].T
@@ -72,11 +90,17 @@ def _fill(names: Names, others: Names) -> None:
     names[:] = [name or other for name, other in zip(names, others, strict=True)]
 
 
-def _fill_from_tails(names: Names, graph: Graph) -> None:
-    numbers = np.flatnonzero(~graph.blank).tolist()
-    if not all(names[number] for number in numbers):
-        for number, name in zip(numbers, tail_names([graph.ids[number] for number in numbers]), strict=True):
-            names[number] = names[number] or name
+def _tails(graph: Graph) -> Names:
+    blanks = graph.blank.tolist()
+    tails = iter(tail_names([id_ for id_, blank in zip(graph.ids, blanks, strict=True) if not blank]))
+    return [None if blank else next(tails) for blank in blanks]
+
+
+def _are_titles(tails: Names) -> bool:
+    """Whether the tails are written out like a wiki's titles, as `Paris,_Texas` is and `paris-tx` is not."""
+    sample = [tail for tail in tails[:: 1 + len(tails) // 1000] if tail]
+    written_out = sum((" " in tail or not tail.isascii()) and not tail.islower() for tail in sample)
+    return written_out >= max(30, len(sample) / 3)
 
 
 def _fill_from_guesses(names: Names, graph: Graph, guesses: list[int], language: str) -> list[int]:
@@ -84,7 +108,8 @@ def _fill_from_guesses(names: Names, graph: Graph, guesses: list[int], language:
     accepted = []
     for predicate in guesses:
         guessed = _first_values(graph, [predicate], language)
-        agreeing = [name in (None, guess) for name, guess in zip(names, guessed, strict=True) if guess]
+        pairs = zip(names, guessed, strict=True)
+        agreeing = [name is None or name.startswith(guess) for name, guess in pairs if guess]
         if 2 * sum(agreeing) > len(agreeing):
             accepted.append(predicate)
             _fill(names, guessed)
@@ -93,11 +118,11 @@ def _fill_from_guesses(names: Names, graph: Graph, guesses: list[int], language:
 
 def _personal_names(graph: Graph, language: str) -> Names:
     given, family = _called(graph, GIVEN_NAMES), _called(graph, FAMILY_NAMES)
-    if not family:
+    if not (given and family):
         return [None] * len(graph)
     parts = zip(_first_values(graph, given, language), _first_values(graph, family, language), strict=True)
     return [" ".join(filter(None, part)) or None for part in parts]
 
 
-def _relabelled(terms: list[Term], labelled: dict[str, str]) -> list[Term]:
-    return [Term(term.id, labelled.get(term.id, term.name)) for term in terms]
+def _relabelled(terms: list[Term], labelled: dict[str, str | None]) -> list[Term]:
+    return [Term(term.id, labelled.get(term.id) or term.name) for term in terms]

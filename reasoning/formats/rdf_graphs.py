@@ -49,6 +49,8 @@ def _check_ids(builder: GraphBuilder, file: InputFile) -> None:
             f"Relative IRIs ({len(relative):,}, such as <{min(relative)[:200]}>) were kept as they are written. "
             "Give a base IRI to complete them."
         )
+    if "" in builder.entities:  # the document itself, when it has no base
+        builder.entities = {id_ or "<>": number for id_, number in builder.entities.items()}
     if unfit := {number for id_, number in builder.entities.items() if not fits_as_id(id_)}:
         _turn_into_values(builder, unfit, file)
 

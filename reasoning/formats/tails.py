@@ -11,12 +11,13 @@ ALL_OPAQUE = 0.8  # of a namespace's tails: the rest are codes that happen to sp
 SOME_OPAQUE = 0.2  # below this, `U2` and `1984` are names
 SELF_FRAGMENTS = ("#this", "#me", "#id", "#it", "#i", "#thing", "#entity", "#Concept")
 DIGITS = re.compile("[0-9]+")
+PATH_START = re.compile(r"[A-Za-z][\w+.-]*:\S|[#/.]|[a-z0-9_.-]+[/#]")
 FOLDER = re.compile(r"[a-z][a-z0-9_.:-]*|")
 
 
 def tail_names(iris: Sequence[str]) -> list[str | None]:
     """Each IRI's readable tail, or None where it is opaque."""
-    split = [split_iri(iri.rpartition("#")[0] if iri.endswith(SELF_FRAGMENTS) else iri) for iri in iris]
+    split = list(map(_split, iris))
     namespaces: dict[str, list[str]] = defaultdict(list)
     for namespace, tail in split:
         namespaces[namespace].append(tail)
@@ -30,6 +31,13 @@ def tail_names(iris: Sequence[str]) -> list[str | None]:
         nameless = judges[home].rejects(whole) or (tail in parts and home == namespace and _is_numbered(namespace))
         names.append(None if nameless else readable(whole) or None)
     return names
+
+
+def _split(id_: str) -> tuple[str, str]:
+    """A table of triples may name its things outright, as in `AC/DC` or `Mission: Impossible`."""
+    if not PATH_START.match(id_):
+        return "", id_
+    return split_iri(id_.rpartition("#")[0] if id_.endswith(SELF_FRAGMENTS) else id_)
 
 
 class _Namespace:
@@ -55,15 +63,16 @@ class _Namespace:
 def _home(namespace: str, judges: dict[str, _Namespace]) -> str:
     """The namespace itself or, where its last slash lies within a name such as `AC/DC`, the larger one above it."""
     home, above = namespace, namespace
-    while True:
+    while above.endswith(("/", "#")):
         above, segment = split_iri(above)
         if not above or above.endswith("//") or is_minted(segment):
-            return home
+            break
         judge = judges.get(above)
         # A word in lower case is a folder, as in `/person/Ada`, unless it is a speck in a large namespace.
         outnumbered = judges[home].size * (1000 if FOLDER.fullmatch(segment) else 1)
         if judge and judge.opaque_share < SOME_OPAQUE and judge.size > outnumbered:
             home = above
+    return home
 
 
 def _is_numbered(namespace: str) -> bool:

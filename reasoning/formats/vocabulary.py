@@ -12,12 +12,15 @@ RDFS_LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 SKOS_ALT_LABEL = SKOS + "altLabel"
 STRING_TYPES = frozenset({XSD + "string", RDF + "langString", RDF + "dirLangString"})
 
-# Best first. These outrank an IRI's tail, which a property that is merely called "name" or "title" does not.
+# Best first.
 LABEL_PROPERTIES = (
     SKOS + "prefLabel",
     RDFS_LABEL,
     "https://schema.org/name",
     "http://schema.org/name",
+)
+# Encyclopaedias fill these from infoboxes, where a page's title is the better name.
+LESSER_LABEL_PROPERTIES = (
     "http://xmlns.com/foaf/0.1/name",
     "http://www.w3.org/2006/vcard/ns#fn",
     "http://www.geonames.org/ontology#name",
