@@ -45,7 +45,7 @@ def save_voter(voter: Voter, key: str | None = None) -> Voter:
 
 
 def delete_voter(voter: Voter) -> None:
-    if Run.objects.filter(state__in=[Run.State.RETRIEVING, Run.State.VOTING], voting__voter=voter.pk).exists():
+    if Run.objects.filter(state__in=Run.ACTIVE, voting__voter=voter.pk).exists():
         raise KgalignError(f"A run is using {voter.name}. Wait for it, or cancel it first.")
     voter.delete()
 

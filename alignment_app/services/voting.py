@@ -24,6 +24,7 @@ from alignment_app.queries.votes import (
     waiting_ballots,
 )
 from alignment_app.services.ballots import HOLD_BALLOTS, close_ballots, publish
+from alignment_app.services.cases import locked
 from alignment_app.services.run_states import end_run
 from alignment_app.services.voters import connect, voter_for
 from reasoning.errors import KgalignError, ModelError
@@ -91,12 +92,14 @@ def ask_for_more(run: Run, requests: int) -> None:
 
 
 def _claim(run: Run) -> None:
-    """Of two requests to vote again, such as a double click's, one wins."""
-    idle = Run.objects.filter(pk=run.pk, alignment__current_run=run.pk).exclude(state=Run.State.RETRIEVING)
-    if not idle.exists():
-        raise KgalignError("Only the run under review can be voted on, once its candidates are stored.")
-    if not Run.objects.filter(pk=run.pk).exclude(state=Run.State.VOTING).update(state=Run.State.VOTING):
-        raise KgalignError("This run is being voted on already.")
+    """Set an ended run voting again. Of two such requests, a double click's for one, the second is refused."""
+    with locked(run.alignment_id) as alignment:
+        if active := alignment.runs.filter(state__in=Run.ACTIVE).first():
+            raise KgalignError(f"{active} is still going. Wait for it to end, or cancel it.")
+        if alignment.current_run_id != run.pk:
+            raise KgalignError("Only the run under review can be voted on.")
+        Run.objects.filter(pk=run.pk).update(state=Run.State.VOTING, error="", ended=None)
+    run.refresh_from_db()
 
 
 def _election(run: Run) -> Election:
@@ -106,20 +109,16 @@ def _election(run: Run) -> Election:
 
 
 def _begin(run: Run, **arguments: int) -> None:
-    _reopen(run)
     enqueue(VOTE, title=f"Vote on the uncertain cases of run {run.number}", run=run, arguments=arguments)
-
-
-def _reopen(run: Run) -> None:
-    Run.objects.filter(pk=run.pk).update(state=Run.State.VOTING, error="", ended=None)
-    run.refresh_from_db(fields=["state", "error", "ended"])
 
 
 def conduct(work: Work) -> None:
     run = Run.objects.get(jobs=work.job)
     settings, served = settings_of(run), bool(voter_for(run).url)
-    with work.batch():
-        _reopen(run)
+    if work.checkpoint.get("stopped"):
+        with work.batch(stopped=False):
+            _claim(run)
+            failed_ballots(run).update(state=Ballot.State.PLANNED)
     _plan(work, run, settings)
     while True:
         under_way = run.jobs.filter(pk__in=work.checkpoint.get("chunks", []))
@@ -214,7 +213,8 @@ def _stopped(job: Job) -> None:
             close_ballots(run, rows, [Verdict(as_ballot(row), Outcome.FAILED, error=job.error) for row in rows])
         else:
             taken.update(state=Ballot.State.PLANNED)
-        Job.objects.filter(pk=job.pk).update(checkpoint={})  # a retry must not wait for chunks that have ended
+        # If this very job is retried, it reopens the run and must not wait for chunks that have ended.
+        Job.objects.filter(pk=job.pk).update(checkpoint={"stopped": True})
         end_run(run, Run.State.FAILED if failed else Run.State.CANCELLED, job.error)
 
 

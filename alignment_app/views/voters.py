@@ -1,6 +1,5 @@
 """The site admin's list of voters."""
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -11,7 +10,7 @@ from alignment_app.forms.voting import VoterForm
 from alignment_app.models.votes import Voter
 from alignment_app.services.voters import check_connection, delete_voter, save_voter
 from alignment_app.views.access import site_admin
-from reasoning.errors import KgalignError
+from alignment_app.views.refusals import refusals_as_messages, refusals_on
 from reasoning.llm import DEFAULT_MODEL
 
 
@@ -33,11 +32,9 @@ def voter_edit(request: HttpRequest, voter_id: int | None = None) -> HttpRespons
     voter = Voter(is_default=True) if voter_id is None else get_object_or_404(Voter, pk=voter_id)
     form = VoterForm(request.POST if request.method == "POST" else None, instance=voter)
     if form.is_valid():
-        try:
+        with refusals_on(form):
             check_connection(save_voter(form.save(commit=False), form.new_key))
             return redirect("voter_list")
-        except KgalignError as error:
-            form.add_error(None, str(error))
     return render(request, "voting/voter_edit.html", {"form": form, "voter": voter}, status=400 if form.errors else 200)
 
 
@@ -51,10 +48,8 @@ def voter_test(request: HttpRequest, voter_id: int) -> HttpResponse:
 @site_admin
 @require_POST
 def voter_delete(request: HttpRequest, voter_id: int) -> HttpResponse:
-    try:
+    with refusals_as_messages(request):
         delete_voter(get_object_or_404(Voter, pk=voter_id))
-    except KgalignError as error:
-        messages.error(request, str(error))
     return redirect("voter_list")
 
 

@@ -1,8 +1,5 @@
 """A run's voting: the exam, the cost, failed cases, and asking for more."""
 
-from collections.abc import Callable
-
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -18,6 +15,7 @@ from alignment_app.queries.graphs import entities_by_number
 from alignment_app.queries.votes import failed_ballots, vote_file, voting_report
 from alignment_app.services.voting import add_voting, ask_for_more, resume_voting
 from alignment_app.views.access import render_tab, requires
+from alignment_app.views.refusals import refusals_as_messages
 from reasoning.errors import KgalignError
 
 FAILURES_A_PAGE = 20
@@ -46,27 +44,29 @@ def run_voting(request: HttpRequest, access: Access, run_id: int) -> HttpRespons
 @requires(Role.ADMIN)
 @require_POST
 def voting_start(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
-    def start(run: Run) -> None:
-        form = VotingForm(request.POST)
+    run, form = _run(access, run_id), VotingForm(request.POST)
+    with refusals_as_messages(request):
         if not form.is_valid() or (voting := form.settings()) is None:
             raise KgalignError(form.estimate)
         add_voting(run, voting)
-
-    return _change(request, _run(access, run_id), start)
+    return redirect("run_voting", run.alignment_id, run.pk)
 
 
 @requires(Role.ADMIN)
 @require_POST
 def voting_resume(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
-    return _change(request, _run(access, run_id), resume_voting)
+    with refusals_as_messages(request):
+        resume_voting(_run(access, run_id))
+    return redirect("run_voting", access.alignment.pk, run_id)
 
 
 @requires(Role.ADMIN)
 @require_POST
 def voting_more(request: HttpRequest, access: Access, run_id: int) -> HttpResponse:
     form = MoreVotesForm(request.POST)
-    requests = form.cleaned_data["requests"] if form.is_valid() else 0
-    return _change(request, _run(access, run_id), lambda run: ask_for_more(run, requests))
+    with refusals_as_messages(request):
+        ask_for_more(_run(access, run_id), form.cleaned_data["requests"] if form.is_valid() else 0)
+    return redirect("run_voting", access.alignment.pk, run_id)
 
 
 @requires(Role.ADMIN)
@@ -84,14 +84,6 @@ def votes_download(request: HttpRequest, access: Access, run_id: int) -> Streami
 
 def _run(access: Access, run_id: int) -> Run:
     return get_object_or_404(access.alignment.runs, pk=run_id)
-
-
-def _change(request: HttpRequest, run: Run, change: Callable[[Run], None]) -> HttpResponse:
-    try:
-        change(run)
-    except KgalignError as error:
-        messages.error(request, str(error))
-    return redirect("run_voting", run.alignment_id, run.pk)
 
 
 VOTING = "alignments/<int:alignment_id>/runs/<int:run_id>/voting/"

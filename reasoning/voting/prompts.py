@@ -34,7 +34,7 @@ SLACK = 8  # tokens by which another order of the same options may be longer
 CONTROL_TOKEN = re.compile(r"<(?=[^\s\d])|\[(?=/?[A-Z_]{3,}\])")
 THOUGHTS = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 ANSWER = re.compile(
-    r"""[\s*_`"'(\[]*(?i:(?:the\s+)?(?:correct\s+)?(?:answer|option)(?:\s+is)?\b[\s:*]*(?:option\b)?)?[\s*_`"'(\[]*
+    r"""[\s*_`"'(\[]*+(?i:(?:the\s+)?(?:correct\s+)?(?:answer|option)(?:\s+is)?\b[\s:*]*+(?:option\b)?)?[\s*_`"'(\[]*
     (?P<label>[A-Za-z])(?:[\s*_`"'.)\]]*|[*]*[.):][*]*\s+(?P<echo>.+))""",
     re.VERBOSE | re.DOTALL,
 )

@@ -68,6 +68,9 @@ class VotingSettings:
                 continue
             if type(value) is not int or not least <= value <= most:
                 raise KgalignError(f"The voting setting {name} must be a whole number from {least} to {most:,}.")
+        for switch in fields(self):
+            if switch.type is bool and not isinstance(getattr(self, switch.name), bool):
+                raise KgalignError(f"The voting setting {switch.name} must be true or false.")
         if not self.stages or len(set(self.stages)) < len(self.stages):
             raise KgalignError("Voting needs at least one stage, and takes each stage once.")
         if self.threshold and self.threshold > self.rounds:

@@ -65,8 +65,10 @@ class Side:
         else:
             tables = [self.graph.relations_from(entity), self.graph.relations_to(entity)[:, ::-1]][: 1 + incoming]
         for backwards, rows in enumerate(tables):
-            for predicate in np.unique(rows[:, 1]).tolist():
-                yield Property(predicate, bool(backwards)), rows[rows[:, 1] == predicate, 2][:VALUES_READ].tolist()
+            objects = rows[np.argsort(rows[:, 1], kind="stable"), 2]
+            predicates, counts = np.unique(rows[:, 1], return_counts=True)
+            for predicate, group in zip(predicates.tolist(), np.split(objects, np.cumsum(counts)), strict=False):
+                yield Property(predicate, bool(backwards)), group[:VALUES_READ].tolist()
 
     def _call(self, neighbour: int, origin: int) -> str:
         """Its name; else the name of its confirmed partner; else the values that it stands for."""

@@ -1,0 +1,174 @@
+"""What voting does to accuracy, and what it costs: with simulated voters, or with real models by `--models`."""
+
+import argparse
+import csv
+import json
+import pickle
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from alignment_app.folders import cache_folder
+from benchmarks import simulated
+from benchmarks.simulated import SimulatedVoter
+from reasoning.candidates import Candidates, Retrieval
+from reasoning.evaluation.metrics import AnswerKey, evaluate_candidates
+from reasoning.evaluation.tables import format_table
+from reasoning.llm import connect
+from reasoning.llm.voter import Voter
+from reasoning.pipeline import read_graph, read_links, retrieve
+from reasoning.problem import Known, Problem
+from reasoning.retrieval.selector import Workspace
+from reasoning.settings import RetrievalSettings
+from reasoning.voting.ballots import Outcome
+from reasoning.voting.election import vote
+from reasoning.voting.settings import PAPER, VotingSettings
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "benchmarks"
+Pairs = list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    problem: Problem
+    retrieval: Retrieval
+    reference: Pairs
+    seeds: Pairs
+    complete: bool
+
+    def f1(self, candidates: Candidates) -> float:
+        return evaluate_candidates(AnswerKey(self.reference, self.seeds, self.complete), candidates).whole_graph.f1
+
+    def errors(self, candidates: Candidates) -> int:
+        """Sources that have a partner among their candidates, and are not linked to one."""
+        true = set(self.reference)
+        right = np.array(
+            [pair in true for pair in zip(candidates.source.tolist(), candidates.target.tolist(), strict=True)]
+        )
+        return len(set(candidates.source[right]) - set(candidates.source[right & candidates.linked]))
+
+
+@dataclass(frozen=True)
+class Row:
+    set: str
+    voter: str
+    exam: str
+    cases: int
+    split: int
+    requests: int
+    of_paper: float  # requests, as a share of the fewest that the paper preset makes
+    f1: float
+    f1_change: float
+    errors: int
+    errors_after: int
+    seconds: float
+    cpu_seconds: float
+
+
+def variants(data: Path) -> dict[str, tuple[str, bool, bool]]:
+    """Each set with and without seeds, as far as it has targets for them: its folder, seeds, and completeness."""
+    with (data / "targets.tsv").open() as file:
+        rows = [
+            (row["set"], row["seeds"] == "yes", row["complete"] == "yes")
+            for row in csv.DictReader(file, dialect="excel-tab")
+        ]
+    return {row[0] + "+seeds" * row[1]: row for row in rows}
+
+
+def prepare(data: Path, name: str, kept: Path | None) -> Trial:
+    folder, seeded, complete = variants(data)[name]
+    source, target = (read_graph(next((data / folder).glob(f"{side}.*"))).graph for side in ("source", "target"))
+
+    def pairs(file: str) -> Pairs:
+        links = read_links(data / folder / file)
+        known = [link for link in links if link.source_id in source.numbers and link.target_id in target.numbers]
+        return [(source.numbers[link.source_id], target.numbers[link.target_id]) for link in known]
+
+    seeds = pairs("seeds.tsv.gz") if seeded else []
+    problem = Problem(source, target, Known(np.array(seeds, np.int32).reshape(-1, 2)))
+    return Trial(
+        name, problem, _retrieval(problem, kept and kept / f"{name}.pickle"), pairs("reference.tsv.gz"), seeds, complete
+    )
+
+
+def _retrieval(problem: Problem, file: Path | None) -> Retrieval:
+    if file and file.exists():
+        stored: Retrieval = pickle.loads(file.read_bytes())
+        return stored
+    retrieval = retrieve(problem, RetrievalSettings(), Workspace(cache=cache_folder()))
+    if file:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(pickle.dumps(retrieval))
+    return retrieval
+
+
+def simulated_voters(trial: Trial) -> Iterator[Voter]:
+    links = trial.reference + trial.seeds
+    habits = {
+        "always A": simulated.always_a,
+        "always none": simulated.always_last,
+        "random": simulated.at_random,
+        "rambles": simulated.rambling,
+        "echoes the selector": simulated.echoing(trial.retrieval),
+        "by spelling": simulated.by_spelling,
+        "70% of cases": simulated.knowing(links, 0.7, stubborn=True),
+        "95% of cases": simulated.knowing(links, 0.95, stubborn=True),
+        "95% of rounds": simulated.knowing(links, 0.95),
+    }
+    return (SimulatedVoter(f"simulated: {name}", habit) for name, habit in habits.items())
+
+
+def measure(trial: Trial, voter: Voter, settings: VotingSettings) -> Row:
+    started, cpu_started = time.monotonic(), time.process_time()
+    election = vote(trial.problem, trial.retrieval, settings, voter)
+    seconds, cpu_seconds = time.monotonic() - started, time.process_time() - cpu_started
+    before, after, exam = trial.retrieval.candidates, election.candidates, election.exam
+    real = [verdict for verdict in election.verdicts if not verdict.ballot.exam]
+    marks = (
+        f"{exam.correct}/{exam.mistaken}/{exam.undecided} {'pass' if exam.passed else 'fail'}"
+        if exam and exam.cases
+        else "none"
+    )
+    return Row(
+        set=trial.name,
+        voter=voter.name,
+        exam=marks,
+        cases=len(real),
+        split=sum(verdict.outcome == Outcome.UNRESOLVED for verdict in real),
+        requests=len(election.rounds),
+        of_paper=round(len(election.rounds) / (PAPER.rounds * len(set(before.source.tolist()))), 3),
+        f1=round(trial.f1(before), 4),
+        f1_change=round(trial.f1(after) - trial.f1(before), 4),
+        errors=trial.errors(before),
+        errors_after=trial.errors(after),
+        seconds=round(seconds, 1),
+        cpu_seconds=round(cpu_seconds, 1),
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", help="such as abt_buy or dbp15k_zh_en+seeds; all by default")
+    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("--models", nargs="+", help="names, folders or server addresses, in place of simulated voters")
+    parser.add_argument("--budget", type=int)
+    parser.add_argument("--keep", type=Path, help="a folder of your own that keeps retrieval's results between runs")
+    arguments = parser.parse_args()
+    print("exam: right/wrong/undecided. errors: sources not linked to a partner that is among their candidates.")
+    rows = []
+    for name in arguments.sets or variants(arguments.data):
+        trial = prepare(arguments.data, name, arguments.keep)
+        for voter in map(connect, arguments.models) if arguments.models else simulated_voters(trial):
+            rows.append(asdict(measure(trial, voter, VotingSettings(budget=arguments.budget))))
+            print(name, voter.name, file=sys.stderr)
+    print(format_table([row | {"f1_change": f"{row['f1_change']:+.4f}"} for row in rows]))
+    print(json.dumps({"simulated": not arguments.models, "rows": rows}))
+
+
+if __name__ == "__main__":
+    main()
