@@ -37,6 +37,7 @@ class Case(models.Model):
     state = models.CharField(max_length=10, choices=State)
     target = models.IntegerField(null=True)  # the decided partner, else the most probable candidate
     probability = models.FloatField(default=0)  # of that target, after votes and other decisions
+    unmatched = models.FloatField(default=0)  # the probability that no candidate is the partner
     expected_errors = models.FloatField(default=0)  # wrong and missing links of this source
     priority = models.FloatField(default=0)  # the errors that an answer should remove, here and nearby
     contested = models.BooleanField(default=False)
@@ -59,6 +60,7 @@ class Case(models.Model):
         indexes = [
             models.Index(fields=["run", "state", "-priority", "source"], name="case_by_priority"),
             models.Index(fields=["run", "state", "probability", "source"], name="case_by_probability"),
+            models.Index(fields=["run", "state", "decision", "source"], name="case_by_time"),
         ]
 
     def __str__(self) -> str:
@@ -80,6 +82,16 @@ class Case(models.Model):
             "contested": self.contested,
         }
         return [remark for remark, holds in remarks.items() if holds]
+
+
+class Experience(models.Model):
+    """What the order of a run's queue has learned from the curators' answers."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
+    unlisted = models.FloatField()  # `reasoning.review.outlook.unlisted_rate`, as it stands in every case's priority
+
+    def __str__(self) -> str:
+        return f"Experience of run {self.run_id}"
 
 
 class Claim(models.Model):

@@ -83,6 +83,7 @@ class Decision(models.Model):
             models.Index(fields=["alignment", "source_identifier"], name="decision_by_source"),
             models.Index(fields=["alignment", "target_identifier"], name="decision_by_target"),
             models.Index(fields=["alignment", "author", "batch", "id"], name="decision_by_author"),
+            models.Index(fields=["alignment", "batch", "id"], name="decision_by_time"),
         ]
 
     def __str__(self) -> str:

@@ -11,6 +11,7 @@ from alignment_app.models.alignments import Alignment
 from alignment_app.models.decisions import Decision
 from alignment_app.models.graphs import Entity
 from reasoning.links import Link, Status
+from reasoning.review.outlook import unlisted_rate
 
 Kind = Decision.Kind
 Item = TypeVar("Item")
@@ -75,6 +76,13 @@ def last_undoable(alignment: Alignment, user: User) -> Decision | None:
     mine = live(alignment).filter(author=user, batch=None, kind__in=[*Decision.VERDICTS, Kind.SKIPPED])
     superseded = Exists(settled.filter(pk__gt=OuterRef("pk")))
     return mine.exclude(superseded).order_by("-pk").first()
+
+
+def unlisted_so_far(alignment: Alignment) -> float:
+    """Going by the latest single answers that named no candidate, how often a search found the partner."""
+    unlisted = Q(kind=Kind.NO_COUNTERPART) | Q(kind=Kind.CONFIRMED, by_search=True, run__isnull=False)
+    kinds = list(standing(alignment).filter(unlisted, batch=None).order_by("-pk").values_list("kind", flat=True)[:200])
+    return unlisted_rate(kinds.count(Kind.CONFIRMED), kinds.count(Kind.NO_COUNTERPART))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 
 import numpy as np
 from django.db import transaction
@@ -15,21 +15,24 @@ from alignment_app.models.cases import Case, Claim
 from alignment_app.models.decisions import Batch, Decision
 from alignment_app.models.jobs import Queue
 from alignment_app.models.runs import Candidate, Run
-from alignment_app.queries.decisions import Position, chunks, numbers_of, positions
+from alignment_app.queries.decisions import Position, chunks, numbers_of, positions, unlisted_so_far
 from alignment_app.queries.runs import load_problem
 from alignment_app.services.feedback import (
     CASE_COLUMNS,
     CLAIM_COLUMNS,
     CONFIRMED,
     EXCLUDED,
+    NO_CANDIDATE,
     OPEN,
     CaseRow,
     Corner,
+    by_source,
     case_values,
+    learn,
 )
 from reasoning.candidates import Candidates
 from reasoning.graph import Graph, Numbers
-from reasoning.review.outlook import LINKED, UNCERTAIN, assess
+from reasoning.review.outlook import LINKED, UNLISTED, assess, strongest_rival
 from reasoning.review.rivals import Balance, compete
 from reasoning.settings import Cardinality
 from reasoning.text import fold
@@ -60,6 +63,7 @@ def open_cases(work: Work, run: Run, candidates: Candidates) -> None:
             follow(alignment, run, chunk)
     with work.batch(), locked(run.alignment_id) as alignment:
         follow(alignment, run, set(log.filter(pk__gt=mark).values_list("source_identifier", flat=True)))
+        learn(run, unlisted_so_far(alignment))
         Alignment.objects.filter(pk=run.alignment_id).update(current_run=run)
 
 
@@ -88,16 +92,13 @@ def _first_cases(
     graph: Graph, sources: Numbers, candidates: Candidates, balance: Balance, cardinality: Cardinality
 ) -> dict[int, CaseRow]:
     degree = np.bincount(graph.relations[:, [0, 2]].ravel(), minlength=len(graph)).astype(np.int32)
-    rivalry = np.bincount(candidates.target, balance.probability)[candidates.target] - balance.probability
-    rivalry *= cardinality == Cardinality.ONE_TO_ONE
-    outlook = assess(candidates.source, candidates.target, balance.probability, rivalry, degree[candidates.source])
-    cases = {
-        source: CaseRow(source, int(degree[source]), expected_errors=UNCERTAIN, priority=UNCERTAIN)
-        for source in sources.tolist()
-    }
-    for source, *values in zip(*(getattr(outlook, column.name).tolist() for column in fields(outlook)), strict=True):
-        case = cases[source]
-        case.target, case.probability, case.expected_errors, case.priority, case.contested = values
+    rival = strongest_rival(candidates.target, balance.probability) * (cardinality == Cardinality.ONE_TO_ONE)
+    outlooks = by_source(
+        assess(candidates.source, candidates.target, balance.probability, rival, degree[candidates.source])
+    )
+    cases = {source: CaseRow(source, int(degree[source])) for source in sources.tolist()}
+    for source, case in cases.items():
+        case.expect(outlooks.get(source, NO_CANDIDATE), UNLISTED)
         case.sort_by_doubt()
     return cases
 
@@ -224,11 +225,11 @@ class VoteResult:
 
 def apply_votes(run: Run, results: Iterable[VoteResult]) -> None:
     """Each result replaces any earlier one of its source. No decision is disturbed."""
-    by_source = {result.source: result for result in results}
+    of_source = {result.source: result for result in results}
     with locked(run.alignment_id):
-        corner = Corner(run, by_source)
+        corner = Corner(run, of_source)
         for source, case in corner.cases.items():
-            result, claims = by_source[source], corner.claims[source].values()
+            result, claims = of_source[source], corner.claims[source].values()
             for claim in claims:
                 claim.from_votes = float(result.shifts.get(claim.target, 0.0))
             chosen = {claim.target for claim in claims if claim.score is not None and claim.assumed > LINKED}

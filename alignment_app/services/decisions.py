@@ -15,8 +15,9 @@ from alignment_app.models.bulk import insert_rows
 from alignment_app.models.cases import Claim
 from alignment_app.models.decisions import Batch, Decision
 from alignment_app.queries.access import access_to
-from alignment_app.queries.decisions import Position, chunks, live, numbers_of, positions, standing
+from alignment_app.queries.decisions import Position, chunks, live, numbers_of, positions, standing, unlisted_so_far
 from alignment_app.services.cases import follow, follow_batch, locked
+from alignment_app.services.feedback import learn
 from reasoning.errors import KgalignError
 from reasoning.links import Link
 from reasoning.settings import Cardinality
@@ -89,7 +90,16 @@ def decide(
         for link in displaced:
             _take_back(link, author, f"The target went to {source_id}.")
         sources = [entry.source_identifier for entry in (decision, *displaced)]
-        return Recorded(decision, frozenset(follow(alignment, alignment.current_run, sources, displaced)))
+        return Recorded(decision, _feed_back(alignment, decision, sources, displaced))
+
+
+def _feed_back(
+    alignment: Alignment, decision: Decision, source_ids: Sequence[str], undone: Sequence[Decision]
+) -> frozenset[int]:
+    run = alignment.current_run
+    if run and (decision.by_search or decision.kind == Kind.NO_COUNTERPART):
+        learn(run, unlisted_so_far(alignment))
+    return frozenset(follow(alignment, run, source_ids, undone))
 
 
 def _check_form(kind: str, target_id: str, note: str, key: str | None) -> None:
@@ -204,7 +214,7 @@ def undo(decision: Decision, author: User) -> Recorded:
             _check_withdrawable(alignment, decision, author)
         entry = _take_back(decision, author)
         sources = [decision.source_identifier, *_restore_displaced(alignment, decision, author)]
-        return Recorded(entry, frozenset(follow(alignment, alignment.current_run, sources, [decision])))
+        return Recorded(entry, _feed_back(alignment, decision, sources, [decision]))
 
 
 def _check_withdrawable(alignment: Alignment, opinion: Decision, author: User) -> None:

@@ -8,19 +8,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from django.db import connection, models
+from django.db.models import F, Q
 
 from alignment_app.models.bulk import insert_rows
-from alignment_app.models.cases import Case, Claim
+from alignment_app.models.cases import Case, Claim, Experience
 from alignment_app.models.runs import Run
 from alignment_app.queries.decisions import chunks
 from alignment_app.queries.neighbours import neighbours_of
 from reasoning.review import neighbours
-from reasoning.review.outlook import LINKED, UNCERTAIN, assess
-from reasoning.review.rivals import CERTAIN_BID, NEGLIGIBLE_BID, compete
+from reasoning.review.outlook import LINKED, UNCERTAIN, UNLISTED, Outlook, assess, strongest_rival
+from reasoning.review.rivals import CERTAIN_BID, NEGLIGIBLE_BID, Doubles, compete
 from reasoning.settings import Cardinality
 
 WAVES = 5  # how many times a change may spread from sources to their rivals
 NOTICEABLE = 0.01  # the change in a target's ownership that its other claimants are told of
+RELEARNED = 0.25  # the relative change of a learned rate for which the queue is reordered
 OPEN, CONFIRMED, EXCLUDED = (verdict.value for verdict in Claim.Verdict)
 
 
@@ -58,6 +60,7 @@ class CaseRow:
     state: str = Case.State.UNRESOLVED.value
     target: int | None = None
     probability: float = 0.0
+    unmatched: float = 0.0
     expected_errors: float = 0.0
     priority: float = 0.0
     contested: bool = False
@@ -68,13 +71,51 @@ class CaseRow:
     decision_id: int | None = None
     answered_by_id: int | None = None
 
+    def expect(self, outlook: Sequence[Any], unlisted: float) -> None:
+        """Take one source's entries of an `Outlook`, and count in a partner that no candidate is."""
+        self.target, self.probability, self.unmatched, errors, priority, self.contested = outlook
+        self.expected_errors, self.priority = errors + unlisted * self.unmatched, priority + unlisted * self.unmatched
+
     def sort_by_doubt(self) -> None:
         """Choose between the two states that no decision accounts for."""
         if self.state in (Case.State.UNRESOLVED, Case.State.CONFIDENT):
             marked = self.disputed or self.flag or self.answered_by_id
             undecided_vote = self.vote in (Case.Vote.SPLIT, Case.Vote.FAILED)
-            doubtful = marked or undecided_vote or self.expected_errors >= UNCERTAIN
+            doubtful = marked or undecided_vote or self.target is None or self.expected_errors >= UNCERTAIN
             self.state = Case.State.UNRESOLVED.value if doubtful else Case.State.CONFIDENT.value
+
+
+# The same rule as `sort_by_doubt`, for the database.
+DOUBTFUL = (
+    Q(disputed=True)
+    | ~Q(flag="")
+    | Q(answered_by__isnull=False)
+    | Q(vote__in=[Case.Vote.SPLIT, Case.Vote.FAILED])
+    | Q(target=None)
+    | Q(expected_errors__gte=UNCERTAIN)
+)
+NO_CANDIDATE = (None, 0.0, 1.0, 0.0, 0.0, False)
+
+
+def by_source(outlook: Outlook) -> dict[int, Sequence[Any]]:
+    columns = [getattr(outlook, field.name).tolist() for field in fields(outlook)]
+    return {row[0]: row[1:] for row in zip(*columns, strict=True)}
+
+
+def unlisted_of(run: Run) -> float:
+    return next(iter(Experience.objects.filter(run=run).values_list("unlisted", flat=True)), UNLISTED)
+
+
+def learn(run: Run, unlisted: float) -> None:
+    """Reorder the whole queue, on the few occasions when the curators' answers have moved this rate."""
+    change = unlisted - unlisted_of(run)
+    if abs(change) < RELEARNED * max(unlisted, unlisted - change) or abs(change) < RELEARNED * UNCERTAIN:
+        return
+    Experience.objects.update_or_create(run=run, defaults={"unlisted": unlisted})
+    cases, added = Case.objects.filter(run=run, unmatched__gt=0), change * F("unmatched")
+    cases.update(expected_errors=F("expected_errors") + added, priority=F("priority") + added)
+    cases.filter(DOUBTFUL, state=Case.State.CONFIDENT).update(state=Case.State.UNRESOLVED)
+    cases.filter(~DOUBTFUL, state=Case.State.UNRESOLVED).update(state=Case.State.CONFIDENT)
 
 
 CLAIM_COLUMNS = [field.name for field in fields(ClaimRow)]
@@ -198,38 +239,29 @@ class Corner:
         return {bid.source for bid in told if bid.bid < CERTAIN_BID}
 
     def _assess(self) -> None:
-        for case in self.cases.values():
-            self._clear_outlook(case)
         claims = [claim for claim in self._all_claims() if claim.competes]
-        if not claims:
-            return
         outlook = assess(
             np.array([claim.source for claim in claims], np.int32),
             np.array([claim.target for claim in claims], np.int32),
             np.array([claim.probability for claim in claims]),
-            np.array(self._rivalry(claims)),
+            self._strongest_rivals(claims),
             np.array([self.cases[claim.source].degree for claim in claims], np.int32),
         )
-        columns = [getattr(outlook, field.name).tolist() for field in fields(outlook)]
-        for source, *values in zip(*columns, strict=True):
-            case = self.cases[source]
+        outlooks, unlisted = by_source(outlook), unlisted_of(self.run)
+        for source, case in self.cases.items():
             if case.state != Case.State.DECIDED:
-                case.target, case.probability, case.expected_errors, case.priority, case.contested = values
+                case.expect(outlooks.get(source, NO_CANDIDATE), unlisted)
+                continue
+            link = next((claim for claim in self.claims[source].values() if claim.verdict == CONFIRMED), None)
+            case.expect((link.target if link else None, link.assumed if link else 0.0, 0.0, 0.0, 0.0, False), 0)
 
-    def _clear_outlook(self, case: CaseRow) -> None:
-        link = next((claim for claim in self.claims[case.source].values() if claim.verdict == CONFIRMED), None)
-        case.target, case.probability = (link.target, link.assumed) if link else (None, 0.0)
-        case.expected_errors = case.priority = 0.0 if case.state == Case.State.DECIDED else UNCERTAIN
-        case.contested = False
-
-    def _rivalry(self, claims: Sequence[ClaimRow]) -> list[float]:
-        """For each claim, the probability that an undecided rival has its target."""
+    def _strongest_rivals(self, claims: Sequence[ClaimRow]) -> Doubles:
         if self.cardinality != Cardinality.ONE_TO_ONE:
-            return [0.0] * len(claims)
-        held = {target: sum(bid.probability for bid in self._outside(target)) for target in self._bids}
-        for claim in claims:
-            held[claim.target] += claim.probability
-        return [held[claim.target] - claim.probability for claim in claims]
+            return np.zeros(len(claims))
+        outside = (bid for target in self._bids for bid in self._outside(target))
+        everyone: list[ClaimRow | Bid] = [*claims, *outside]
+        targets = np.array([claim.target for claim in everyone], np.int32)
+        return strongest_rival(targets, np.array([claim.probability for claim in everyone]))[: len(claims)]
 
     def _has_weakened(self, case: CaseRow) -> bool:
         """Whether the link that the case proposed has lost a neighbour's support, or ground to a rival."""
