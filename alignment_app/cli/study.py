@@ -83,6 +83,8 @@ def _voting_rows(arguments: argparse.Namespace, workspace: "Workspace") -> Itera
     from reasoning.pipeline import describing, retrieve
     from reasoning.studies import voting
 
+    if "none" in (arguments.llm or ()):
+        raise KgalignError(f"the study {arguments.study} is about voting, so it needs a model")
     deepest = voting.COUNTS[-1 if arguments.study == "count" else 0]
     settings = replace(retrieval_settings(arguments), candidate_count=deepest)
     benchmark, key = read_benchmark(arguments, workspace.progress), os.environ.get("KGALIGN_LLM_KEY", "")

@@ -26,7 +26,7 @@ def register(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from reasoning.formats.links.output import check_writable
-    from reasoning.retrieval.learning.trained import calibrated_answer
+    from reasoning.retrieval.learning.trained import portable_calibration
     from reasoning.retrieval.methods import trainer
     from reasoning.retrieval.selector import Workspace
 
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
             raise KgalignError(f"{settings.encoder} is trained already; --encoder takes the model to start from")
         from reasoning.retrieval.learning.encoders import keep_encoder
 
-        retrieval, calibration = calibrated_answer(trained, problem, settings.candidate_count)
+        calibration = portable_calibration(trained, problem, settings.candidate_count)
         keep_encoder(trained.encoder, calibration, out.resolve())
     use = f"Use it with --method {settings.method} --encoder {shlex.quote(str(out))}"
-    print(*retrieval.notes, f"Saved the encoder in {out}. {use}", sep="\n", file=sys.stderr)
+    print(*trained.notes, f"Saved the encoder in {out}. {use}", sep="\n", file=sys.stderr)

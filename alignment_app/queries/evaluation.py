@@ -9,8 +9,7 @@ from alignment_app.models.alignments import Alignment
 from alignment_app.models.measurements import Measurement
 from alignment_app.models.references import LinkImport
 from alignment_app.models.runs import Run
-from alignment_app.queries.graphs import load_graph
-from alignment_app.queries.runs import load_candidates
+from alignment_app.queries.runs import load_candidates, load_problem
 from alignment_app.queries.votes import voted_candidates
 from reasoning.evaluation.metrics import AnswerKey, Evaluation, evaluate_candidates
 
@@ -37,16 +36,17 @@ class Result:
 def measurable_runs(alignment: Alignment) -> QuerySet[Run]:
     """The runs that have candidates and are no longer changing, the newest first."""
     ended = alignment.runs.exclude(state__in=Run.ACTIVE).filter(retrieved__isnull=False, ended__isnull=False)
-    return ended.defer("known", "predicate_map").order_by("-number")
+    return ended.order_by("-number")
 
 
 def evaluate_run(run: Run, reference: LinkImport, complete: bool) -> tuple[Evaluation, Evaluation | None]:
     """Before and after the votes. What the run was given counts as seeds; later decisions play no part."""
-    sources, targets = load_graph(run.source).numbers, load_graph(run.target).numbers
+    problem = load_problem(run)
+    sources, targets = problem.source.numbers, problem.target.numbers
     links = reference.reference_links.values_list("source_identifier", "target_identifier")
     # An id that the run's version of a graph lacks stays an id: it matches nothing, and so is a miss.
     pairs = [(sources.get(source, source), targets.get(target, target)) for source, target in links]
-    key = AnswerKey(pairs, map(tuple, run.known.get("confirmed", [])), complete)
+    key = AnswerKey(pairs, map(tuple, problem.known.confirmed.tolist()), complete)
     candidates = load_candidates(run, run.candidates.filter(practice=False))
     voted = voted_candidates(run, candidates)
     return evaluate_candidates(key, candidates), None if voted is None else evaluate_candidates(key, voted)

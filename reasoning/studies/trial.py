@@ -70,9 +70,9 @@ def run_trial(
 def rank_test_set(trained: Trained, benchmark: Benchmark, count: int) -> Ranking:
     """Training is over by now. The method learns which entities are in the test set, and never how they pair up."""
     key = benchmark.key
-    sources, targets = (np.sort(np.array(list(side), np.int32)) for side in (key.sources, key.targets))
+    test_sources, test_targets = (np.sort(np.array(list(side), np.int32)) for side in (key.sources, key.targets))
 
-    def within(sources: Numbers, open_targets: Numbers, count: int) -> Ranking:
-        return trained.rank(sources, np.intersect1d(open_targets, targets), count)
+    def within(sources: Numbers, targets: Numbers, count: int) -> Ranking:
+        return trained.rank(sources, np.intersect1d(targets, test_targets), count)
 
-    return open_lists(within, benchmark.problem, np.intersect1d(sources, open_sources(benchmark.problem)), count)
+    return open_lists(within, benchmark.problem, np.intersect1d(test_sources, open_sources(benchmark.problem)), count)

@@ -26,7 +26,7 @@ class View:
 
 
 def edge_weights(graph: Graph) -> sparse.csr_array:
-    """Entry (a, b) is how much a hears of b: a relation's functionality along its arrow, and the inverse one against."""
+    """Entry (a, b) is how much a hears of b: a relation's functionality along its arrow, its inverse against."""
     subject, predicate, object_ = graph.relations[graph.relations[:, 0] != graph.relations[:, 2]].T
     uses = np.bincount(predicate)
 

@@ -4,11 +4,12 @@ The model is a conditional logit: each list is a choice between its candidates a
 partner, so each list is also shown with its partner taken out, at the weight that such sources have in the run.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
+from scipy.special import expit, logit
 
 from reasoning.graph import Floats, Mask, Numbers
 from reasoning.matching import LARGEST_SCORE, marginals, offers
@@ -19,6 +20,7 @@ Doubles = NDArray[np.float64]
 
 PRIOR_WIDTH = 3.0  # of each weight, for features of unit spread: a few lists cannot claim certainty
 STEPS = 12
+ADAPTING_STEPS = 100
 SHARE_LIMITS = (0.02, 0.98)
 
 
@@ -28,9 +30,22 @@ class Calibration:
 
     weights: tuple[float, ...]  # of the columns of `_describe`
     matched_share: float
+    found: float  # the share of held-back seeds whose partner was listed
 
     def scores(self, ranking: Ranking) -> Floats:
         return np.asarray(_describe(ranking) @ np.array(self.weights), np.float32)
+
+    def adapted(self, ranking: Ranking, sources: int) -> "Calibration":
+        """For other graphs, where far fewer sources may have a partner (Saerens, Latinne and Decaestecker, 2002).
+
+        Only a calibration that was made without rivals can travel, since rivalry depends on that share too.
+        """
+        odds = _log_totals(self.scores(ranking).astype(np.float64), ranking.source, none=-np.inf)
+        share, shift = self.matched_share, 0.0
+        for _ in range(ADAPTING_STEPS):
+            share = _matched_share(expit(odds + shift).sum(), self.found, sources)
+            shift = float(logit(share * self.found) - logit(self.matched_share * self.found))
+        return replace(self, weights=(*self.weights[:-1], self.weights[-1] + shift), matched_share=share)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,8 +96,12 @@ def calibrate(rehearsal: Rehearsal, cardinality: Cardinality) -> Calibration:
         rivalry = np.log(offers(score, ranking.source, ranking.target, cardinality)) - score
         if rehearsal.open_sources:
             expected = marginals(score, ranking.source, ranking.target, cardinality)[~held].sum()
-            share = float(np.clip(expected / found / rehearsal.open_sources, *SHARE_LIMITS))
-    return Calibration(tuple((scale @ weights).tolist()), share)
+            share = _matched_share(expected, found, rehearsal.open_sources)
+    return Calibration(tuple((scale @ weights).tolist()), share, found)
+
+
+def _matched_share(expected_links: float, found: float, sources: int) -> float:
+    return float(np.clip(expected_links / found / max(sources, 1), *SHARE_LIMITS))
 
 
 def _fit(present: Choices, absent: Choices, share: float, start: Doubles) -> Doubles:
@@ -97,9 +116,9 @@ def _fit(present: Choices, absent: Choices, share: float, start: Doubles) -> Dou
     return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B").x)
 
 
-def _log_totals(scores: Doubles, choice: Numbers) -> Doubles:
-    """For each list, the log of its summed odds and of 1 for "none"."""
-    totals = np.zeros(choice.max(initial=-1) + 1)
+def _log_totals(scores: Doubles, choice: Numbers, none: float = 0.0) -> Doubles:
+    """For each list, the log of its summed odds, those of "none" among them."""
+    totals = np.full(choice.max(initial=-1) + 1, none)
     np.logaddexp.at(totals, choice, scores)
     return totals
 

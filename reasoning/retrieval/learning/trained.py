@@ -55,33 +55,42 @@ def answer(trained: Trained, problem: Problem, count: int) -> Retrieval:
 def calibrated_answer(trained: Trained, problem: Problem, count: int) -> tuple[Retrieval, Calibration | None]:
     real = open_lists(trained.rank, problem, open_sources(problem), count)
     rehearsal = _rehearse(trained, problem, count)
-    calibration, note = _calibration(trained, rehearsal, problem.cardinality)
+    calibration, note = _calibration(trained, rehearsal, real, problem)
     practice = rehearsal.ranking.take(rehearsal.held)
     retrieval = Retrieval(
         scored(real, scores_of(real, calibration), problem),
         scored(practice, scores_of(practice, calibration), problem) if len(practice.source) else None,
-        matched_share=calibration.matched_share if calibration and calibration is not trained.calibration else None,
+        matched_share=calibration.matched_share if calibration else None,
         notes=(*trained.notes, note),
     )
     return retrieval, calibration
 
 
+def portable_calibration(trained: Trained, problem: Problem, count: int) -> Calibration | None:
+    """What a saved encoder takes with it to graphs that have no seeds."""
+    rehearsal = _rehearse(trained, problem, count)
+    return calibrate(rehearsal, Cardinality.MANY_TO_ONE) if rehearsal.right.any() else None
+
+
 def _rehearse(trained: Trained, problem: Problem, count: int) -> Rehearsal:
     """The open sources take part too, since they compete for the held-back seeds' targets."""
     held = np.unique(trained.held_back[:, 0])
-    others = np.setdiff1d(open_sources(problem), held) if len(held) else held
+    others = open_sources(problem) if len(held) else held
     ranking = practice_lists(trained, problem, count, others)
     return Rehearsal(ranking, np.isin(ranking.source, held), _among(ranking, trained.held_back), len(held), len(others))
 
 
-def _calibration(trained: Trained, rehearsal: Rehearsal, cardinality: Cardinality) -> tuple[Calibration | None, str]:
+def _calibration(
+    trained: Trained, rehearsal: Rehearsal, real: Ranking, problem: Problem
+) -> tuple[Calibration | None, str]:
     few = rehearsal.held_sources < FEW_HELD
     if trained.calibration and few:
-        return trained.calibration, "The probabilities were calibrated when the encoder was trained, not in this run."
+        adapted = trained.calibration.adapted(real, len(open_sources(problem)))
+        return adapted, "The probabilities were calibrated when the encoder was trained, not in this run."
     if not rehearsal.right.any():
         return None, "No seed's partner was among its candidates, so nothing could be calibrated: no link is claimed."
     note = f"The probabilities were calibrated on {rehearsal.held_sources:,} held-back seeds"
-    return calibrate(rehearsal, cardinality), note + (", which is too few to rely on." if few else ".")
+    return calibrate(rehearsal, problem.cardinality), note + (", which is too few to rely on." if few else ".")
 
 
 def scores_of(ranking: Ranking, calibration: Calibration | None) -> Floats:

@@ -111,7 +111,7 @@ class Tuning:
         texts, where = np.unique(rows, return_inverse=True)
         vectors = self.embed(texts)[torch.as_tensor(where.reshape(rows.shape))]
         if self.recipe.negatives == Negatives.RANDOM:
-            return three_way_loss(*vectors.unbind(dim=1), self.recipe.temperature)
+            return three_way_loss(vectors, self.recipe.temperature)
         cosines = vectors[:, 0] @ vectors[:, 1:].transpose(0, 1).flatten(end_dim=1).T
         also_right = np.isin(pair_keys(rows[:, :1], rows[:, 1:].T.ravel()), self.partners)
         np.fill_diagonal(also_right, False)
@@ -147,14 +147,9 @@ class Tuning:
         return self._targets
 
 
-def three_way_loss(
-    source: torch.Tensor,
-    target: torch.Tensor,
-    wrong_source: torch.Tensor,
-    wrong_target: torch.Tensor,
-    temperature: float,
-) -> torch.Tensor:
+def three_way_loss(vectors: torch.Tensor, temperature: float) -> torch.Tensor:
     """Cross-entropy of a softmax over three cosines: the pair's, and each member's with a stranger."""
+    source, target, wrong_source, wrong_target = vectors.unbind(dim=1)
     cosines = torch.stack([source * target, source * wrong_target, wrong_source * target], dim=1).sum(dim=2)
     return -torch.log_softmax(cosines / temperature, dim=1)[:, 0].mean()
 
