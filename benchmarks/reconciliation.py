@@ -5,6 +5,7 @@ import random
 import time
 from pathlib import Path
 
+from reasoning.evaluation.tables import format_table
 from reasoning.formats.graphs import read_graph
 from reasoning.formats.links.reading import read_links
 from reasoning.graph import Graph
@@ -44,9 +45,7 @@ def measure(name: str, columns: tuple[str, ...]) -> dict[str, float]:
 
 def main() -> None:
     figures = {"+".join((name, *columns)): measure(name, columns) for name, columns in TRIALS}
-    print(f"{'':<16}", *(f"{key:>16}" for key in next(iter(figures.values()))))
-    for trial, row in figures.items():
-        print(f"{trial:<16}", *(f"{value:>16}" for value in row.values()))
+    print(format_table([{"data": trial, **row} for trial, row in figures.items()]))
     print(json.dumps(figures))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from reasoning.formats.files import InputFile
 from reasoning.formats.links.claims import links_among
 from reasoning.formats.links.quickstatements import COMMAND, quickstatement_links
-from reasoning.formats.links.rdf_reader import rdf_links
+from reasoning.formats.links.rdf_reader import alignment_links, is_alignment, rdf_links
 from reasoning.formats.links.sssom_reader import is_sssom, sssom_links
 from reasoning.formats.links.table_reader import table_links
 from reasoning.formats.options import ReadOptions
@@ -41,7 +41,10 @@ def read_links(
 def _links(file: InputFile) -> Iterator[Link]:
     if not file.head().strip():
         raise file.error("the file is empty")
-    if syntax := rdf_format(file):
+    syntax = rdf_format(file)
+    if syntax == "rdf" and is_alignment(file):
+        return links_among(alignment_links(file), file, "cell")
+    if syntax:
         return links_among(rdf_links(statements(file, syntax), file), file, "statement")
     if file.is_workbook:
         return links_among(table_links(read_rows(file), file), file, "row")

@@ -43,11 +43,11 @@ COLUMNS = (
     "confidence",
     "comment",
 )
-# A namespace ends within two path segments, so that the prefixes stay few, and before a letter or digit,
-# since sssom-py takes nothing else for a CURIE.
-NAMESPACE = re.compile(r"[^:]+:/*(?:[^/#:]*[/#:]){0,3}(?=\w)", re.ASCII)
-MANY_PREFIXES = 200
+# A namespace is a site and its first plain folders, so that the prefixes stay few: `AC/DC` is a name, not a folder.
+# It ends before a letter or a digit, since sssom-py takes nothing else for a CURIE.
+NAMESPACE = re.compile(r"[^:]+:/*(?:[^/#:]*[/#:](?:[a-z][a-z.]*[/#]){0,3})?(?=\w)", re.ASCII)
 SITE = re.compile(r"[^:]+:/*(?:[^/#:]*[/#:])?(?=\w)", re.ASCII)
+MANY_PREFIXES = 100
 
 
 class Prefixes:

@@ -102,6 +102,23 @@ def test_the_alignment_namespace_with_and_without_its_hash(read, end):
     assert "'<'" in read.warnings[0]
 
 
+def test_an_alignment_that_is_not_quite_rdf(read):
+    loose = ALIGNMENT.format("").replace("<Cell>", "<Cell cid='1'>").replace("</map><map>", "").replace("&lt;", "=")
+    loose = loose.replace('<entity2 rdf:resource="http://b.org/2"/>', '<entity2><Instance rdf:about="b:2"/></entity2>')
+    assert read("x.xml", loose) == [("http://a.org/1", "http://b.org/1", "seed"), ("http://a.org/2", "b:2", "seed")]
+    with pytest.raises(InputError, match=r"line 4: .*cut short"):
+        read("x.rdf", loose[:-12])
+    with pytest.raises(InputError, match=r"line 3: .*unbound prefix"):
+        read("x.rdf", loose.replace("<relation> = </relation>", "<x:y/>"))
+
+
+def test_an_alignment_in_turtle(read):
+    prefix = "@prefix : <http://knowledgeweb.semanticweb.org/heterogeneity/alignment#> ."
+    assert read("x.ttl", prefix + '[] a :Cell; :entity1 <a:1>; :entity2 <b:1>; :relation "=" .') == [
+        ("a:1", "b:1", "seed")
+    ]
+
+
 def test_only_identity_between_named_things_is_a_link(read):
     turtle = "@prefix owl: <http://www.w3.org/2002/07/owl#> . <a:1> owl:sameAs <b:1>, [] ; owl:differentFrom <b:2> ."
     assert read("x.ttl", turtle) == [("a:1", "b:1", "seed"), ("a:1", "b:2", "rejected")]
