@@ -1,7 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 
-.PHONY: install run test lint pin
+.PHONY: install run test lint outside-readers pin
 
 install: .venv/installed
 
@@ -22,6 +22,14 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+
+# sssom-py and a reconciliation client, which tests use as outside readers. Their pins clash with ours.
+outside-readers: .venv-sssom/installed
+
+.venv-sssom/installed: tests/outside-readers.txt
+	test -x .venv-sssom/bin/python || $(PYTHON) -m venv .venv-sssom
+	.venv-sssom/bin/python -m pip install --quiet --requirement $<
+	touch $@
 
 # Record the versions in .venv as the pinned ones. torch is pinned in pyproject.toml, without its build's suffix.
 pin:

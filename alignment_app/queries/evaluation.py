@@ -47,7 +47,7 @@ def evaluate_run(run: Run, reference: LinkImport, complete: bool) -> tuple[Evalu
     # An id that the run's version of a graph lacks stays an id: it matches nothing, and so is a miss.
     pairs = [(sources.get(source, source), targets.get(target, target)) for source, target in links]
     key = AnswerKey(pairs, map(tuple, problem.known.confirmed.tolist()), complete)
-    candidates = load_candidates(run, run.candidates.filter(practice=False))
+    candidates = load_candidates(run)
     voted = voted_candidates(run, candidates)
     return evaluate_candidates(key, candidates), None if voted is None else evaluate_candidates(key, voted)
 

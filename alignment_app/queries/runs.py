@@ -41,13 +41,15 @@ def load_problem(run: Run) -> Problem:
         rejected=np.array(premises.rejected, np.int32).reshape(-1, 2),
         unmatched=np.array(premises.unmatched, np.int32),
     )
-    return Problem(load_graph(run.source), load_graph(run.target), known, Cardinality(run.cardinality), tuple(run.types))
+    return Problem(
+        load_graph(run.source), load_graph(run.target), known, Cardinality(run.cardinality), tuple(run.types)
+    )
 
 
 def load_retrieval(run: Run) -> Retrieval:
-    practice = load_candidates(run, run.candidates.filter(practice=True))
+    practice = _candidates(run.candidates.filter(practice=True), channels=())
     return Retrieval(
-        candidates=load_candidates(run, run.candidates.filter(practice=False)),
+        candidates=load_candidates(run),
         practice=practice if len(practice) else None,
         predicate_map=tuple(PredicateMatch(*match) for match in run.predicate_map),
         matched_share=run.matched_share,
@@ -55,7 +57,11 @@ def load_retrieval(run: Run) -> Retrieval:
     )
 
 
-def load_candidates(run: Run, stored: QuerySet[Candidate]) -> Candidates:
+def load_candidates(run: Run) -> Candidates:
+    return _candidates(run.candidates.filter(practice=False), tuple(run.channels))
+
+
+def _candidates(stored: QuerySet[Candidate], channels: tuple[str, ...]) -> Candidates:
     rows = stored.order_by("source", "rank").values_list("source", "target", "score", "probability", "packed_evidence")
     source, target, score, probability, evidence = list(zip(*rows, strict=True)) or [()] * 5
     return Candidates(
@@ -63,6 +69,6 @@ def load_candidates(run: Run, stored: QuerySet[Candidate]) -> Candidates:
         target=np.array(target, np.int32),
         score=np.array(score, np.float32),
         probability=np.array(probability, np.float32),
-        evidence=np.frombuffer(b"".join(evidence), "<f4").reshape(len(source), len(run.channels)),
-        channels=tuple(run.channels),
+        evidence=np.frombuffer(b"".join(evidence), "<f4").reshape(len(source), len(channels)),
+        channels=channels,
     )

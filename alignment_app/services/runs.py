@@ -3,6 +3,7 @@
 import tempfile
 import uuid
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -123,7 +124,9 @@ def _select_and_store(work: Work, run: Run) -> Retrieval:
     delete_rows(run.candidates.all(), work.batch)
     _store_candidates(work, run, retrieval.candidates, practice=False)
     if retrieval.practice is not None:
-        _store_candidates(work, run, retrieval.practice, practice=True)
+        # Nobody is shown these lists, so their evidence is not kept.
+        bare = replace(retrieval.practice, evidence=retrieval.practice.evidence[:, :0], channels=())
+        _store_candidates(work, run, bare, practice=True)
     run.channels, run.notes = list(retrieval.candidates.channels), list(retrieval.notes)
     run.predicate_map = [[int(s), int(t), float(w), bool(i)] for s, t, w, i in retrieval.predicate_map]
     run.matched_share = retrieval.matched_share
