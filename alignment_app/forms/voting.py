@@ -47,7 +47,7 @@ class VotingForm(forms.Form):
     )
     stages = forms.ChoiceField(choices=[AS_PRESET, *STAGES], required=False)
     order = forms.ChoiceField(label="Order of candidates", choices=[AS_PRESET, *ORDERS], required=False)
-    candidate_count = _number("candidate_count", "Candidates shown", "No more than retrieval keeps.")
+    candidate_count = _number("candidate_count", "Candidates shown")
     rounds = _number("rounds", "Rounds a stage")
     threshold = _number("threshold", "Votes to win")
     attributes = _number("attributes", "Attributes an entity")

@@ -46,7 +46,7 @@ def expected_requests(voting: Mapping[str, Any] | None, sources: int) -> str:
     settings = VotingSettings.from_json(voting)
     if not settings.every_entity:
         cases = min(sources, (settings.budget or 0) // settings.usual_requests)
-        return f"At most {settings.budget:,} requests, enough for about {cases:,} cases; fewer if fewer are uncertain."
+        return f"At most {settings.budget:,} requests, any exam included: up to {cases:,} uncertain cases."
     usual, most = (sources * cost for cost in (settings.usual_requests, settings.most_requests))
     if settings.budget and settings.budget < most:
         return f"At most {settings.budget:,} requests, of the {usual:,} or more that every entity would take."
@@ -76,6 +76,13 @@ def waiting_ballots(run: Run) -> QuerySet[Ballot]:
 
 def failed_ballots(run: Run) -> QuerySet[Ballot]:
     return run.ballots.filter(state=Ballot.State.HELD, outcome=Outcome.FAILED).order_by("position")
+
+
+def requests_committed(run: Run) -> int:
+    """What counts against the budget. A failed ballot counts at its worst, so that a retry is always affordable."""
+    failed = failed_ballots(run)
+    unfinished = Q(ballot__in=failed.values("pk")) | Q(ballot__in=waiting_ballots(run).values("pk"))
+    return votes_of(run).exclude(unfinished).count() + failed.count() * settings_of(run).most_requests
 
 
 def as_ballot(row: Ballot) -> records.Ballot:

@@ -19,6 +19,7 @@ from alignment_app.queries.votes import (
     as_verdict,
     exam_of,
     failed_ballots,
+    requests_committed,
     settings_of,
     votes_of,
     waiting_ballots,
@@ -86,7 +87,7 @@ def ask_for_more(run: Run, requests: int) -> None:
     with transaction.atomic():
         _claim(run)
         election = _election(run)
-        election.budget, election.despite_exam = votes_of(run).count() + requests, True
+        election.budget, election.despite_exam = requests_committed(run) + requests, True
         election.save()
         _begin(run, more=requests)
 
@@ -165,7 +166,7 @@ def _hand_out(work: Work, run: Run, settings: VotingSettings, served: bool) -> b
     if exam and exam.failed and not election.despite_exam:
         waiting = waiting.filter(outcome=Outcome.FAILED)
     rows = list(waiting[: LANES * SERVER_CHUNK])
-    left = election.budget and election.budget - votes_of(run).count()
+    left = election.budget and election.budget - requests_committed(run)
     groups: list[list[Ballot]] = []
     while len(groups) < LANES and (size := next_chunk(list(map(as_ballot, rows)), left, settings, served)):
         if groups and (rows[0].answer is None) != (groups[0][0].answer is None):

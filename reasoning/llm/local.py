@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import torch
@@ -51,18 +52,19 @@ class LocalVoter:
                 yield index, Failure(f"the prompt is longer than the model's {self._limit:,} tokens", too_long=True)
             else:
                 (choices if question.labels else texts).append(index)
-        for batch in _batches(choices, tokens):
-            labels = [questions[index].labels for index in batch]
-            yield from zip(batch, self._choose([tokens[index] for index in batch], labels), strict=True)
-        for batch in _batches(texts, tokens):
-            yield from zip(batch, self._write([tokens[index] for index in batch]), strict=True)
+        for batch in chain(_batches(choices, tokens), _batches(texts, tokens)):
+            prompts, labels = [tokens[index] for index in batch], [questions[index].labels for index in batch]
+            try:
+                replies = self._choose(prompts, labels) if labels[0] else self._write(prompts)
+            except RuntimeError as error:  # such as a want of memory
+                raise ModelError(f"The model {self.name} could not be run: {_first_line(error)}") from error
+            yield from zip(batch, replies, strict=True)
 
     def _load(self, kind: Any, **options: Any) -> Any:
         try:
             return kind.from_pretrained(self._folder, local_files_only=True, trust_remote_code=False, **options)
         except Exception as error:  # the loaders raise a dozen unrelated types for a damaged or foreign folder
-            cause = str(error).strip().partition("\n")[0]
-            raise ModelError(f"The model {self.name} could not be loaded: {cause}") from error
+            raise ModelError(f"The model {self.name} could not be loaded: {_first_line(error)}") from error
 
     @cached_property
     def _model(self) -> Any:
@@ -116,6 +118,10 @@ class LocalVoter:
             Reply(self._tokenizer.decode(row, skip_special_tokens=True), None, len(prompt), int((row != pad).sum()))
             for prompt, row in zip(prompts, written, strict=True)
         ]
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 def _generates(architecture: str) -> bool:

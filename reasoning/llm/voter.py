@@ -1,6 +1,6 @@
 """The interface that every back end offers."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Hashable, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
 from typing import Protocol
@@ -38,7 +38,7 @@ class Failure:
 Replies = Generator[tuple[int, Reply | Failure], None, None]
 
 
-class Voter(Protocol):
+class Voter(Hashable, Protocol):
     name: str  # the model, as users see it
     identity: str  # equal for two voters only if one's answers may stand for the other's
     served: bool  # on a server, and so fit for more and longer questions than a model in this process

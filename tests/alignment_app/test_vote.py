@@ -135,7 +135,7 @@ def test_a_dead_server_fails_its_cases_and_a_retry_pays_only_for_what_is_missing
     assert not run.cases.filter(vote=Case.Vote.FAILED).exists()
 
 
-def test_one_failing_case_does_not_stop_the_others(run, voter, server):
+def test_a_failing_case_stops_no_other_and_the_budget_keeps_room_for_its_retry(run, voter, server):
     def script(body):
         source = re.search('Source: ("[^"]*)', prompt_of(body))[1]
         return refuses(500) if source == cursed.setdefault("name", source) else says("A")
@@ -144,7 +144,11 @@ def test_one_failing_case_does_not_stop_the_others(run, voter, server):
     report = put_to_vote(run, voter)
     assert run.state == Run.State.DONE
     assert report.failed
-    assert report.voted
+    server.script = lambda body: says("A")
+    resume_voting(run)
+    retried = finished(run)
+    assert retried.voted >= report.voted + report.failed > report.failed
+    assert retried.rounds <= SMALL.budget
 
 
 def test_a_wrong_key_can_be_mended_and_the_job_retried(run, voter, server):
