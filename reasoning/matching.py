@@ -52,7 +52,7 @@ def _odds(score: Floats) -> Odds:
 
 def _discounted(odds: Odds, claims: Odds, entity: Numbers) -> Odds:
     """Odds, less likely for the other claims on the same entity."""
-    others = np.bincount(entity, claims)[entity]
+    others = np.bincount(entity, claims).astype(np.float64, copy=False)[entity]
     others -= claims
     others += 1
     return np.divide(odds, others, out=others)

@@ -7,6 +7,7 @@ from reasoning.progress import Progress
 from reasoning.retrieval.default.arrays import Array, Features, distinct, find, pair_keys
 from reasoning.retrieval.default.fields import Fields
 from reasoning.retrieval.default.kinds import Kinds, traits
+from reasoning.retrieval.default.lexicon import Lexicon
 from reasoning.retrieval.default.links import Links
 from reasoning.retrieval.default.meaning import Meaning
 from reasoning.retrieval.default.sides import Side
@@ -43,6 +44,7 @@ class Channels:
         self.structure = Structure(source, target) if len(source.edges) and len(target.edges) else None
         words = self.spelling.words
         self.kinds = Kinds(traits(source, words.left), traits(target, words.right))
+        self.lexicon = Lexicon(source, target, self.spelling) if source.names and target.names else None
         self.meaning: Meaning | None = None
         self.same_iris = _same_iris(source, target)
 
@@ -56,13 +58,15 @@ class Channels:
         return distinct(np.concatenate(found))
 
     def learn(self, links: Links, step: str) -> None:
-        for channel in filter(None, (self.structure, self.fields, self.kinds)):
+        for channel in filter(None, (self.structure, self.fields, self.kinds, self.lexicon)):
             self.progress(step)
             channel.learn(links)
 
     def propose(self, sources: Array, targets: Array, by_content: bool) -> Array:
         found = [np.empty(0, np.int64)]
-        for channel in filter(None, (self.structure, *((self.spelling, self.values) if by_content else ()))):
+        for channel in filter(
+            None, (self.structure, *((self.spelling, self.values, self.lexicon) if by_content else ()))
+        ):
             self.progress("Searching for more candidates")
             found.append(channel.propose(sources, targets, TOP))
         return distinct(np.concatenate(found))
@@ -75,7 +79,7 @@ class Channels:
 
     def moving_features(self, sources: Array, targets: Array) -> Features:
         features: Features = {}
-        for channel in filter(None, (self.structure, self.fields, self.kinds)):
+        for channel in filter(None, (self.structure, self.fields, self.kinds, self.lexicon)):
             features |= channel.features(sources, targets)
         return features
 

@@ -13,6 +13,7 @@ DIRECTIONS = 384
 UNRELATED = 0.35  # the usual cosine of two names that have nothing to do with each other
 FEWEST_TO_WHITEN = 1000
 RIVALS = 8
+MEANING_FEATURES = ["meaning", "meaning crowding"]
 
 
 class Meaning:

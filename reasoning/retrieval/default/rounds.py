@@ -3,6 +3,7 @@
 import os
 
 import numpy as np
+from scipy.special import expit
 
 from reasoning.matching import marginals
 from reasoning.problem import Problem
@@ -10,12 +11,12 @@ from reasoning.retrieval.default.answers import Answers
 from reasoning.retrieval.default.arrays import Array, distinct, find, ranks, split_keys
 from reasoning.retrieval.default.channels import Channels
 from reasoning.retrieval.default.links import Links
-from reasoning.retrieval.default.meaning import Meaning
+from reasoning.retrieval.default.meaning import MEANING_FEATURES, Meaning
 from reasoning.retrieval.default.pool import Block, Pool
 from reasoning.retrieval.default.scoring import Examples, Scorer
 from reasoning.retrieval.default.share import Population
 from reasoning.retrieval.default.sides import side_of
-from reasoning.retrieval.default.weights import MEANING_WEIGHTS
+from reasoning.retrieval.default.weights import MEANING_WEIGHTS, WEIGHTS
 from reasoning.retrieval.selector import Workspace
 from reasoning.settings import DEFAULT_ENCODER, Cardinality, RetrievalSettings
 
@@ -24,7 +25,9 @@ SOURCES_TO_LEARN_FROM = 6000
 FEWEST_SEEDS = 100
 MOST_ROUNDS = 10
 SETTLED = 0.99
-PLAUSIBLE = 0.1
+PLAUSIBLE = float(os.environ.get("PLAUS", 0.1))
+BOLD = float(os.environ.get("BOLD", 1.5))
+WARY = float(os.environ.get("WARY", 3))
 SAME_IRI_SCORE = 16.0
 NAMES_TO_ENCODE = 20_000
 
@@ -38,7 +41,10 @@ class Rounds:
         self.answers = Answers(problem, self.source, self.target)
         self.channels = Channels(self.source, self.target, self.progress)
         self.pool = Pool(self._blocks(), self.channels)
-        self.scorer = Scorer(self.pool.names, settings.random_seed)
+        self.scorer = Scorer(self.pool.names, WEIGHTS, settings.random_seed)
+        self.meaning_scorer = Scorer(self.pool.names + MEANING_FEATURES, MEANING_WEIGHTS, settings.random_seed)
+        self.self_taught = False
+        self.doubt = [np.zeros(len(side), np.float32) for side in (self.source, self.target)]
         # Rivalry is what shows wrong pairs for what they are, so many-to-many also starts from it.
         rivalry = Cardinality.MANY_TO_ONE if problem.cardinality == Cardinality.MANY_TO_ONE else Cardinality.ONE_TO_ONE
         self.population = Population(*(int(mask.sum()) for mask in self.answers.eligible), rivalry)
@@ -46,7 +52,8 @@ class Rounds:
         self.links = self._with_confirmed(np.empty(0, np.int64), np.empty(0, np.float32))
         self.certainty = [np.zeros(len(side), np.float32) for side in (self.source, self.target)]
         self.belief = np.empty(0, np.int64), np.empty(0, np.float32)
-        self.round = 0
+        self.round = self.meaning_rounds = 0
+        self.change = 1.0
         self.notes: list[str] = []
 
     def _blocks(self) -> Array:
@@ -63,21 +70,21 @@ class Rounds:
         surveyed = self.channels.survey(sources, targets, self.settings.candidate_count)
         self._play(surveyed, everyone=True)
         self._play(everyone=True, by_content=True)
-        self._converge(MOST_ROUNDS)
+        self._converge(MOST_ROUNDS, 0.03)
+        self.self_taught = True
+        self._play(by_content=True)
+        self._converge(MOST_ROUNDS, 0.01)
         if (meaning := self._encode()) is not None:
             self.channels.meaning = meaning
             self._play(meaning.proposed)
-            self._converge(3)
+            self._converge(4, 0.005)
         self._play(everyone=True, by_content=True)
 
-    def _converge(self, most: int) -> None:
+    def _converge(self, most: int, tolerance: float) -> None:
         for _ in range(most):
-            before = self.links.sure()
-            self._play()
-            after = self.links.sure()
-            new = ~find(before.keys, after.keys)[1]
-            if new.sum() <= 0.005 * len(after):
+            if self.change <= tolerance:
                 return
+            self._play()
 
     def _play(self, proposed: Array | None = None, everyone: bool = False, by_content: bool = False) -> None:
         self.round += 1
@@ -97,7 +104,10 @@ class Rounds:
                 self._learn(block)
             block.score[rows] = self._score(block.keys[rows], block.features[rows])
             self._prune(block)
+        before = self.links.sure()
         self._compete()
+        after = self.links.sure()
+        self.change = (~find(before.keys, after.keys)[1]).sum() / (len(after) + 1)
 
     def _unsettled(self) -> tuple[Array, Array]:
         sources = (self.pool.block_of >= 0) & (self.certainty[0] < SETTLED)
@@ -107,12 +117,17 @@ class Rounds:
     def _score(self, keys: Array, features: Array) -> Array:
         score = self.scorer.score(features)
         if self.channels.meaning:
-            meaning = self.channels.meaning.features(*split_keys(keys))
-            meaning["base letters"] = features[:, self.pool.names.index("base letters")]
-            score += meaning["encoded"] * sum(weight * meaning[name] for name, weight in MEANING_WEIGHTS.items())
+            rows, extended = self._with_meaning(self.channels.meaning, keys, features)
+            score[rows] += self.meaning_scorer.score(extended)
         score = np.where(score > 10, 10 + 10 * np.tanh((score - 10) / 10), score)
         same_iri = features[:, self.pool.names.index("same IRI")] > 0
         return np.where(same_iri, SAME_IRI_SCORE + np.maximum(score, 0) / 2, score).astype(np.float32)
+
+    @staticmethod
+    def _with_meaning(meaning: Meaning, keys: Array, features: Array) -> tuple[Array, Array]:
+        more = meaning.features(*split_keys(keys))
+        rows = np.flatnonzero(more["encoded"])
+        return rows, np.column_stack([features[rows], *(more[name][rows] for name in MEANING_FEATURES)])
 
     def _learn(self, block: Block) -> None:
         sources = block.keys >> 32
@@ -121,10 +136,22 @@ class Rounds:
         position, found = find(self.belief[0], block.keys)
         truth = np.where(decided, self.answers.is_confirmed(block.keys), found * np.r_[self.belief[1], 0][position])
         offset = np.where(decided, self.population.rate(self.population.sources), self.population.rate(self.link_count))
-        trust = float(os.environ.get("TRUST", 1)) * (self.round > 2) * (seeds < FEWEST_SEEDS)
-        weight = np.where(decided, seeds >= FEWEST_SEEDS, trust * ~np.isnan(block.score))
+        trust = self.self_taught * (1 if seeds < FEWEST_SEEDS else float(os.environ.get("MIX", 0)))
+        weight = np.where(decided, seeds >= FEWEST_SEEDS or self.self_taught, trust * ~np.isnan(block.score))
         weight = weight * (block.features[:, self.pool.names.index("same IRI")] == 0)
         self.scorer.learn(Examples(block.features, truth, offset, weight))
+        if meaning := self.channels.meaning:
+            rows, extended = self._with_meaning(meaning, block.keys, block.features)
+            offset = offset[rows] + self.scorer.score(block.features[rows]) + self._enrichment(meaning)
+            self.meaning_rounds += 1
+            weight = weight[rows] * (decided[rows] | (self.meaning_rounds > 1))
+            self.meaning_scorer.learn(Examples(extended, truth[rows], offset, weight))
+
+    def _enrichment(self, meaning: Meaning) -> float:
+        """Partners tend to be encoded together, so true pairs are denser among encoded pairs than among all."""
+        encoded = meaning.features(self.links.source, self.links.target)["encoded"]
+        density = (self.links.probability[encoded].sum() + 1) / (len(meaning.entities[0]) * len(meaning.entities[1]))
+        return float(np.log(density * self.population.sources * self.population.targets / (self.link_count + 1)))
 
     def _prune(self, block: Block) -> None:
         """Each source keeps its best pairs, and its best among those whose target is still free."""
@@ -144,14 +171,24 @@ class Rounds:
         self.link_count = self.population.count_links(score[is_open], *pairs, self.link_count, given)
         score = score + self.population.shift(self.link_count)
         probability = marginals(score[is_open], *pairs, cardinality)
-        self.links = self._with_confirmed(keys[is_open][probability > PLAUSIBLE], probability[probability > PLAUSIBLE])
+        shift = self.population.shift(self.link_count)
+        bold = probability
+        if not self.self_taught and shift < BOLD:
+            bold = marginals(score[is_open] - shift + BOLD, *pairs, cardinality)
+        self.links = self._with_confirmed(keys[is_open][bold > PLAUSIBLE], bold[bold > PLAUSIBLE])
         first = np.flatnonzero(self.pool.block_of[pairs[0]] == 0)
-        self.belief = keys[is_open][first], probability[first]
+        wary = probability if shift < WARY else marginals(score[is_open] - shift + WARY, *pairs, cardinality)
+        self.belief = keys[is_open][first], wary[first]
         if given:
             # Seeds are searched for and encoded as if they were unknown, or they would teach from easier lists.
             rows = is_open | self.answers.decided[sources]
             pairs = sources[rows], targets[rows]
             probability = marginals(score[rows], *pairs, cardinality)
+            is_open = rows
+        own = expit(score[is_open] - self.population.shift(self.link_count) + float(os.environ.get("OWN", 0)))
+        for doubt, entities in zip(self.doubt, pairs, strict=True):
+            doubt[:] = 1
+            np.minimum.at(doubt, entities, 1 - np.minimum(probability, 0.9 + own / 10))
         for certainty, entities in zip(self.certainty, pairs, strict=True):
             certainty[:] = 0
             np.maximum.at(certainty, entities, probability)
@@ -168,7 +205,10 @@ class Rounds:
 
     def _encode(self) -> Meaning | None:
         sides = self.source, self.target
-        sources, targets = (some[side.named[some]] for side, some in zip(sides, self._unsettled(), strict=True))
+        wanted = (self.pool.block_of >= 0) & (self.doubt[0] > 0.01), self.answers.eligible[1] & (self.doubt[1] > 0.01)
+        sources, targets = (np.flatnonzero(some & side.named) for side, some in zip(sides, wanted, strict=True))
+        if os.environ.get("W"):
+            print("   wanted", len(sources), len(targets), self.channels.spelling.common_vocabulary(sources, targets))
         sources, targets = sources[: NAMES_TO_ENCODE // 2], targets[: NAMES_TO_ENCODE // 2]
         if self.settings.encoder == "none" or not len(sources) or not len(targets):
             return None

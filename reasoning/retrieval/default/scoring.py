@@ -6,13 +6,15 @@ import numpy as np
 from scipy.special import expit
 
 from reasoning.retrieval.default.arrays import Array
-from reasoning.retrieval.default.weights import BASE, WEIGHTS
 
 HIDDEN = 48
-STEPS = 500
+STEPS = 400
+EPOCHS = 10
 BATCH = 512
 RATE = 0.01
-CAUTION = 1.0  # how hard the network is pulled back towards the fixed weights
+import os
+
+CAUTION = float(os.environ.get("CAUTION", 1))  # how hard the network is pulled back towards the fixed weights
 EASY = -8.0  # wrong pairs that score less teach little, so one in ten stands for them all
 
 
@@ -25,9 +27,10 @@ class Examples:
 
 
 class Scorer:
-    def __init__(self, names: list[str], random_seed: int) -> None:
+    def __init__(self, names: list[str], weights: dict[str, float], random_seed: int) -> None:
         self.random = np.random.default_rng(random_seed % 2**64)
-        self.fixed = np.array([WEIGHTS.get(name, 0) for name in names], np.float32)
+        self.fixed = np.array([weights.get(name, 0) for name in names], np.float32)
+        self.base = weights["base"]
         inner = self.random.normal(0, len(names) ** -0.5, (len(names), HIDDEN))
         shapes = HIDDEN, HIDDEN, len(names), 1
         self.parameters = [part.astype(np.float32) for part in (inner, *map(np.zeros, shapes))]
@@ -39,7 +42,7 @@ class Scorer:
     def _forward(self, features: Array) -> tuple[Array, Array]:
         inner, inner_bias, outer, direct, bias = self.parameters
         hidden = np.maximum(features @ inner + inner_bias, 0)
-        return hidden, features @ (self.fixed + direct) + hidden @ outer + (BASE + bias)
+        return hidden, features @ (self.fixed + direct) + hidden @ outer + (self.base + bias)
 
     def _gradients(self, features: Array, truth: Array, offset: Array, weight: Array) -> list[Array]:
         hidden, score = self._forward(features)
@@ -49,17 +52,18 @@ class Scorer:
 
     def learn(self, examples: Examples) -> None:
         """Adam on the logistic loss, from where the last round left off."""
-        easy = (self.score(examples.features) < EASY) & (examples.truth < 1e-3)
-        chance = np.where(easy, 0.1, 1) * examples.weight
-        if not chance.sum():
+        if not examples.weight.any():
             return
-        batches = self.random.choice(len(chance), (STEPS, BATCH), p=chance / chance.sum())
+        easy = (self.score(examples.features) + examples.offset < EASY) & (examples.truth < 1e-3)
+        chance = np.where(easy, 0.1, 1) * examples.weight
+        steps = int(np.clip(EPOCHS * chance.sum() / BATCH, 40, STEPS))
+        batches = self.random.choice(len(chance), (steps, BATCH), p=chance / chance.sum())
         columns = examples.features, examples.truth, examples.offset, np.where(easy, 10, 1) / BATCH
         pull = CAUTION / chance.sum()
         means, squares = ([np.zeros_like(part) for part in self.parameters] for _ in range(2))
         for step, rows in enumerate(batches, 1):
             gradients = self._gradients(*(column[rows].astype(np.float32) for column in columns))
-            rate = RATE * min(step / 20, 1 - (step - 1) / STEPS) * (1 - 0.99**step) ** 0.5
+            rate = RATE * min(step / 20, 1 - (step - 1) / steps) * (1 - 0.99**step) ** 0.5
             for part, gradient, mean, square in zip(self.parameters, gradients, means, squares, strict=True):
                 gradient += pull * part
                 mean += 0.1 * (gradient - mean)

@@ -8,9 +8,9 @@ from rapidfuzz.distance import Indel, JaroWinkler
 from rapidfuzz.process import cpdist
 
 from reasoning.retrieval.default.arrays import Array, Features, crossed, members, pair_keys, ranks
-from reasoning.retrieval.default.bags import Bags, Sparse, keep_entries
+from reasoning.retrieval.default.bags import Bags, Sparse, column_counts, keep_entries
 from reasoning.retrieval.default.sides import Side
-from reasoning.retrieval.default.tokens import fold, gram_bag, numbered, token_bag, words
+from reasoning.retrieval.default.tokens import fold, gram_bag, grams_and_cut, numbered, token_bag, words
 
 QUALIFIED = re.compile(r"(.+?)\s*(?:[(（\[](.*)[)）\]]\s*|, (.*))", re.DOTALL)
 ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()  # noqa: SIM905
@@ -43,7 +43,8 @@ class Spelling:
         parts = [split_qualifier(name) for name in names]
         bases = [fold(base) if qualifier else whole for (base, qualifier), whole in zip(parts, folded, strict=True)]
         self.bases = np.array(bases, object)
-        self.grams = self._bags(gram_bag(folded), 1.5)
+        bag, self.trigram_count = grams_and_cut(folded)
+        self.grams = self._bags(bag, 1.5)
         self.base_grams = self._bags(gram_bag(bases), 1.5) if bases != folded else self.grams
         self.exact = numbered(name.casefold() for name in names)[0]
         self.whole = numbered(text.replace(" ", "") for text in folded)[0]
@@ -78,6 +79,15 @@ class Spelling:
     def propose(self, sources: Array, targets: Array, top: int) -> Array:
         rows = self._rows(sources, targets)
         return np.concatenate([self._keys(*bags.nearest(*rows, top, 2)) for bags in (self.base_grams, self.words)])
+
+    def common_vocabulary(self, sources: Array, targets: Array) -> float:
+        """The share of these entities' words that the other graph uses too, on the side where it is greater."""
+        bags, rows = (self.words.left, self.words.right), self._rows(sources, targets)
+        known = [
+            (column_counts(other) > 0)[bag[some].indices]
+            for bag, other, some in zip(bags, bags[::-1], rows, strict=True)
+        ]
+        return max(float(found.sum() / (len(found) + 1)) for found in known)
 
     def _rows(self, sources: Array, targets: Array) -> tuple[Array, Array]:
         return members(self.source.name_starts, sources)[1], members(self.target.name_starts, targets)[1]

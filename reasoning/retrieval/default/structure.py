@@ -3,14 +3,28 @@
 import numpy as np
 
 from reasoning.candidates import PredicateMatch
-from reasoning.retrieval.default.arrays import Array, Features, crossed, pair_keys, ratio, split_keys, spread, starts_of
-from reasoning.retrieval.default.bags import Bags, Overlap, Sparse, column_counts, matrix, shared
+from reasoning.retrieval.default.arrays import (
+    Array,
+    Features,
+    crossed,
+    find,
+    members,
+    pair_keys,
+    ratio,
+    split_keys,
+    spread,
+    starts_of,
+)
+from reasoning.retrieval.default.bags import Bags, Overlap, Sparse, column_counts, matrix, shared, with_data
 from reasoning.retrieval.default.links import Links
 from reasoning.retrieval.default.sides import Side, strongest_edges
 
 EDGES_AN_ENTITY = 150
 EDGES_TO_COUNT = 500_000
 WEAKEST_ROLE_MATCH = 0.02
+import os
+
+ECHO = float(os.environ.get("ECHO", 5))
 
 
 class Ties:
@@ -39,8 +53,34 @@ class Structure:
         linked = matrix(links.source, links.target, (len(self.source), len(self.target)), links.probability)
         source_share = np.minimum(np.bincount(links.source, links.probability, len(self.source)), 1)
         target_share = np.minimum(np.bincount(links.target, links.probability, len(self.target)), 1)
-        self._describe_plain(linked, source_share, target_share)
-        self._describe_typed(links, source_share, target_share)
+        holders = np.maximum(self.target.degree, linked.T @ self.source.degree)
+        echo = self._echo(links, linked, self._rarity(holders))
+        heard = self.mine.plain @ linked
+        self._describe_plain(heard - echo, holders, source_share, target_share)
+        self._describe_typed(links, source_share, target_share, echo.multiply(with_data(heard, 1 / heard.data)).tocsr())
+
+    def _rarity(self, holders: Array) -> Array:
+        return np.asarray(np.log(self.size / np.clip(holders, 1, self.size / 2)) / np.log(self.size), np.float32)
+
+    def _echo(self, links: Links, linked: Sparse, rarity: Array) -> Sparse:
+        """By source and by its neighbour's partner: how much of that link rests on the source's own links.
+
+        Without taking this off, two neighbouring guesses would confirm each other.
+        """
+        doubtful = np.flatnonzero(links.probability < 1)
+        edges = self.mine.plain.tocoo()
+        edge, link = members(starts_of(links.source[doubtful], len(self.source)), edges.col)
+        source, link = edges.row[edge], doubtful[link]
+        pair, own = members(linked.indptr, source)
+        partner = linked.indices[own]
+        adjacent = find(self.target_keys, pair_keys(partner, links.target[link[pair]]))[1]
+        support = np.bincount(pair, adjacent * linked.data[own] * rarity[partner], len(link))
+        total = np.bincount(link, support, len(links))[link]
+        kept = ((1 + 2 * (total - support)) / (1 + 2 * total)) ** ECHO
+        belief = links.probability[link]
+        lost = belief - belief * kept / (belief * kept + (1 - belief))
+        some = lost > 0.01
+        return matrix(source[some], links.target[link[some]], linked.shape, lost[some])
 
     def _map_roles(self, links: Links) -> None:
         """Counts which roles join the same two things in both graphs."""
@@ -69,13 +109,11 @@ class Structure:
             -np.log1p(-np.minimum((kept + 1) / (uses + 3), 0.98)) for kept, uses in zip(found, self.uses, strict=True)
         ]
 
-    def _describe_plain(self, linked: Sparse, source_share: Array, target_share: Array) -> None:
-        left = self.mine.plain @ linked
+    def _describe_plain(self, left: Sparse, holders: Array, source_share: Array, target_share: Array) -> None:
         left.sort_indices()
         left.data = np.minimum(left.data, 1)
-        holders = np.maximum(self.target.degree, linked.T @ self.source.degree)
-        weights = np.log(self.size / np.clip(holders, 1, self.size / 2)).astype(np.float32) / np.log(self.size)
-        self.plain = Bags(left, self.theirs.plain, weights.astype(np.float32))
+        weights = self._rarity(holders)
+        self.plain = Bags(left, self.theirs.plain, weights)
         self.plain_weights = np.column_stack([weights, 1 / np.maximum(holders, 1)]).astype(np.float32)
         self.plain_sizes = left @ self.plain.weights, self.theirs.plain @ (weights * target_share).astype(np.float32)
         self.known_share = (
@@ -83,7 +121,7 @@ class Structure:
             ratio(self.theirs.plain @ target_share, np.diff(self.theirs.plain.indptr)),
         )
 
-    def _describe_typed(self, links: Links, source_share: Array, target_share: Array) -> None:
+    def _describe_typed(self, links: Links, source_share: Array, target_share: Array, echo: Sparse) -> None:
         link, mine, theirs = crossed(self.mine.starts, self.theirs.starts, links.source, links.target)
         roles = self.mine.role[mine], self.theirs.role[theirs]
         together = np.asarray(self.together[roles]).ravel() if len(link) else np.empty(0)
@@ -95,8 +133,12 @@ class Structure:
         left = self.mine.typed @ translation
         left.sort_indices()
         left.data = np.minimum(left.data, 1)
+        if echo.nnz and left.nnz:
+            echo.sort_indices()
+            rows = np.repeat(np.arange(left.shape[0], dtype=np.int32), np.diff(left.indptr))
+            left.data *= 1 - np.asarray(echo[rows, self.theirs.neighbour[left.indices]]).ravel()
         holders = np.maximum(self.theirs.holders, translation.T @ self.mine.holders)
-        weights = (np.log(self.size / np.clip(holders, 1, self.size / 2)) / np.log(self.size)).astype(np.float32)
+        weights = self._rarity(holders)
         self.typed = Bags(left, self.theirs.typed, weights)
         their_surprise = self.surprise[1][self.theirs.role]
         self.typed_weights = np.column_stack([weights, 1 / np.maximum(holders, 1), their_surprise]).astype(np.float32)

@@ -73,13 +73,18 @@ def token_bag(texts: Iterable[Sequence[str]]) -> tuple[Sparse, list[str]]:
 
 
 def gram_bag(folded: Sequence[str]) -> Sparse:
-    """Runs of three characters within words, and of four with the spaces taken out."""
+    return grams_and_cut(folded)[0]
+
+
+def grams_and_cut(folded: Sequence[str]) -> tuple[Sparse, int]:
+    """Runs of three characters within words and then, from the cut, runs of four with the spaces taken out."""
     parts = [_grams(folded[start : start + TEXTS_A_PASS]) for start in range(0, max(len(folded), 1), TEXTS_A_PASS)]
     bag = sp.vstack(parts, "csr")
     used = np.zeros(GRAM_COLUMNS, bool)
     used[bag.indices] = True
     columns = np.cumsum(used, dtype=np.int32) - 1
-    return sp.csr_matrix((bag.data, columns[bag.indices], bag.indptr), (len(folded), max(int(used.sum()), 1)))
+    shape = len(folded), max(int(used.sum()), 1)
+    return sp.csr_matrix((bag.data, columns[bag.indices], bag.indptr), shape), int(used[: 37**3].sum())
 
 
 def _grams(folded: Sequence[str]) -> Sparse:
