@@ -23,6 +23,7 @@ from reasoning.evaluation.tables import format_cell
 OFFERED_RUNS = 12
 COMPARED_RUNS = 5  # one for each colour but grey
 GREY = 6
+SMALLEST_BIN = 5  # the accuracy of fewer candidates is only noise
 FIGURES = {
     "hits@1": ("Hits@1", "Sources whose partner is the first candidate"),
     "hits@5": ("Hits@5", "Among the first five"),
@@ -122,7 +123,7 @@ def _plots(shown: Sequence[Result], runs: list[Run]) -> dict[str, Plot]:
         crowded = len(shown) > COMPARED_RUNS
         colour, dashed = (runs.index(result.run) if crowded else place) + 1, crowded and result.voted
         hits.append(Series(name, figures.hits, range(1, len(figures.hits) + 1), colour, dashed, dots=True))
-        cuts, groups = figures.curve, figures.reliability
+        cuts, groups = figures.curve, [group for group in figures.reliability if group.size >= SMALLEST_BIN]
         curves.append(Series(name, [cut.precision for cut in cuts], [cut.recall for cut in cuts], colour, dashed))
         accuracy, probability = [group.accuracy for group in groups], [group.probability for group in groups]
         bins.append(Series(name, accuracy, probability, colour, dashed, dots=True))

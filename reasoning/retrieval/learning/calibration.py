@@ -73,7 +73,7 @@ class Rehearsal:
     held: Mask  # the rows of held-back sources
     right: Mask  # the rows of their partners
     held_sources: int  # those with an empty list too
-    open_sources: int
+    open_sources: int  # the others
 
 
 def calibrate(rehearsal: Rehearsal, cardinality: Cardinality) -> Calibration:
@@ -88,15 +88,22 @@ def calibrate(rehearsal: Rehearsal, cardinality: Cardinality) -> Calibration:
         choice = np.unique(lists[rows], return_inverse=True)[1].astype(np.int32)
         return Choices(described @ scale, rivalry[rows], choice, right[rows])
 
+    def fit(rivalry: Doubles, share: float, start: Doubles) -> Doubles:
+        return _fit(choices(held, columns[held], rivalry), choices(rest, without_partner, rivalry), share, start)
+
     found = len(np.unique(lists[right])) / rehearsal.held_sources
     weights, rivalry, share = np.zeros(len(scale)), np.zeros(len(held)), 0.5
     for _ in range(STEPS):
-        weights = _fit(choices(held, columns[held], rivalry), choices(rest, without_partner, rivalry), share, weights)
+        weights = fit(rivalry, share, weights)
         score = (columns @ (scale @ weights)).clip(-LARGEST_SCORE, LARGEST_SCORE).astype(np.float32)
         rivalry = np.log(offers(score, ranking.source, ranking.target, cardinality)) - score
         if rehearsal.open_sources:
             expected = marginals(score, ranking.source, ranking.target, cardinality)[~held].sum()
             share = _matched_share(expected, found, rehearsal.open_sources)
+    if cardinality == Cardinality.MANY_TO_MANY:
+        # In the real run the held-back sources stay open, with their partners already taken off their lists.
+        share *= rehearsal.open_sources / (rehearsal.open_sources + rehearsal.held_sources)
+        weights = fit(rivalry, share, weights)
     return Calibration(tuple((scale @ weights).tolist()), share, found)
 
 

@@ -75,7 +75,7 @@ def portable_calibration(trained: Trained, problem: Problem, count: int) -> Cali
 def _rehearse(trained: Trained, problem: Problem, count: int) -> Rehearsal:
     """The open sources take part too, since they compete for the held-back seeds' targets."""
     held = np.unique(trained.held_back[:, 0])
-    others = open_sources(problem) if len(held) else held
+    others = np.setdiff1d(open_sources(problem), held) if len(held) else held
     ranking = practice_lists(trained, problem, count, others)
     return Rehearsal(ranking, np.isin(ranking.source, held), _among(ranking, trained.held_back), len(held), len(others))
 

@@ -57,7 +57,7 @@ def test_a_saved_calibration_adapts_to_graphs_where_few_have_a_partner():
     trained, problem, key = world(0.1)
     retrieval = answer(replace(trained, held_back=trained.held_back[:0], calibration=calibration), problem, 10)
     assert retrieval.matched_share == pytest.approx(0.1, abs=0.08)
-    assert evaluate_candidates(key, retrieval.candidates).whole_graph.precision > 0.85
+    assert evaluate_candidates(key, retrieval.candidates).whole_graph.calibration_error < 0.06
 
 
 def test_no_source_is_both_learned_from_and_held_back():
