@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
+from django.core.files import File
 
 from alignment_app.models.graphs import GraphVersion
+from alignment_app.queries.versions import SIDES
 from reasoning.formats.options import FORMATS, LAYOUTS, RDF_FORMATS, ReadOptions
 
 ENTITY_FIELDS = {"id_column", "name_column"}
@@ -93,6 +95,10 @@ class UploadForm(forms.Form):
     def clean(self) -> None:
         if not self.errors and not (self.cleaned_data["source"] or self.cleaned_data["target"]):
             raise forms.ValidationError("Choose at least one file.")
+
+    def sides(self) -> "dict[str, tuple[File[Any], str]]":
+        given = self.cleaned_data
+        return {side: (given[side], given[f"{side}_name"]) for side in SIDES if given[side]}
 
 
 class VersionForm(forms.Form):

@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -21,6 +21,7 @@ from alignment_app.jobs import JobKind, Work, enqueue
 from alignment_app.models.graphs import GraphVersion, KnowledgeGraph
 from alignment_app.models.jobs import Job, Queue
 from alignment_app.queries.graphs import is_in_use
+from alignment_app.queries.versions import SIDES
 from alignment_app.services.comparisons import compare_versions
 from alignment_app.services.graph_deletion import delete_version, queue_clearing
 from alignment_app.services.graph_rows import inserts, row_count, storable, version_fields
@@ -60,6 +61,23 @@ def add_graphs(user: User, file: "File[Any]", name: str = "", options: ReadOptio
             _add_graph(user, upload, f"{name[:190]} {side}", replace(options, member=member))
             for side, member in (("source", layout.source), ("target", layout.target))
         ]
+
+
+def add_sides(
+    user: User, files: Mapping[str, "tuple[File[Any], str]"], options: ReadOptions = DEFAULTS
+) -> dict[str, GraphVersion]:
+    """Takes a file and a name for the source, the target or both. If one is refused, neither is kept."""
+    added: list[GraphVersion] = []
+    try:
+        for file, name in files.values():
+            added += add_graphs(user, file, name, options)
+        if len(added) > len(SIDES):
+            raise KgalignError("An archive that holds both graphs is uploaded alone.")
+    except KgalignError:
+        for version in added:
+            delete_version(version)
+        raise
+    return dict(zip(files if len(added) == len(files) else SIDES, added, strict=True))
 
 
 def add_version(user: User, graph: KnowledgeGraph, file: "File[Any]", options: ReadOptions = DEFAULTS) -> GraphVersion:
@@ -106,6 +124,12 @@ def stored_file(stored_as: str, name: str, options: ReadOptions = DEFAULTS) -> I
         yield InputFile(Path(copy.name), options, name)
 
 
+def _check_size(file: "File[Any]") -> None:
+    if file.size > settings.MAX_UPLOAD_BYTES:
+        cause = f"it is past the limit of {size_in_words(settings.MAX_UPLOAD_BYTES)} for an upload"
+        raise InputError(file.name or "upload", cause)
+
+
 def _new_name(folder: str) -> str:
     return f"{folder}/{uuid4().hex}"
 
@@ -114,8 +138,7 @@ def _new_name(folder: str) -> str:
 def _stored(file: "File[Any]") -> Iterator[Upload]:
     """Stores the file, and opens the transaction that must account for it."""
     name = storable(PurePosixPath(file.name or "upload").name[-255:])
-    if file.size > settings.MAX_UPLOAD_BYTES:
-        raise InputError(name, f"it is past the limit of {size_in_words(settings.MAX_UPLOAD_BYTES)} for an upload")
+    _check_size(file)
     digest = hashlib.sha256()
     for chunk in file.chunks():
         digest.update(chunk)

@@ -15,11 +15,11 @@ from alignment_app.models.jobs import Job
 from alignment_app.queries.access import visible_graphs
 from alignment_app.queries.graph_lists import changes_into, visible_versions
 from alignment_app.queries.versions import SIDES
-from alignment_app.services.graphs import add_graphs, add_version, read_again
+from alignment_app.services.graphs import add_sides, add_version, read_again
 from alignment_app.views.access import signed_in, site_admin
 from alignment_app.views.refusals import refusals_as_messages, refusals_on
 from reasoning.errors import KgalignError
-from reasoning.formats.options import FORMATS, ReadOptions
+from reasoning.formats.options import FORMATS
 
 
 @dataclass(frozen=True)
@@ -68,18 +68,9 @@ def graph_upload(request: HttpRequest) -> HttpResponse:
     options, pair = ReadOptionsForm(request.POST if posted else None), _pair(request)
     if form.is_valid() and options.is_valid():
         with refusals_on(form):
-            return redirect(_preview_url(pair | _add_sides(signed_in(request), form, options.options())))
+            return redirect(_preview_url(pair | add_sides(signed_in(request), form.sides(), options.options())))
     context = {"form": form, "options": options, "pair": pair}
     return render(request, "graphs/upload.html", context, status=400 if posted else 200)
-
-
-def _add_sides(user: User, form: UploadForm, options: ReadOptions) -> dict[str, GraphVersion]:
-    added: dict[str, GraphVersion] = {}
-    for side in SIDES:
-        if file := form.cleaned_data[side]:
-            versions = add_graphs(user, file, form.cleaned_data[f"{side}_name"], options)
-            added |= dict(zip(SIDES, versions, strict=True)) if len(versions) == 2 else {side: versions[0]}
-    return added
 
 
 @require_safe

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -14,8 +15,6 @@ from reasoning.formats.naming import with_names
 from reasoning.formats.vocabulary import RDFS_LABEL, SKOS_ALT_LABEL
 from reasoning.graph import Graph, Numbers, Term, Value
 from reasoning.text import term_name
-
-Key = TypeVar("Key", str, tuple[str, str, str])
 
 
 def numbering() -> defaultdict[Any, int]:
@@ -48,7 +47,7 @@ class GraphBuilder:
         return self.entities[id]
 
     def attribute(self, subject: str, predicate: str, text: str, language: str = "", datatype: str = "") -> None:
-        value = self.values[text, language, datatype]
+        value = self.values[normalize("NFC", text), language, datatype]
         self.attributes.extend((self.entities[subject], self.predicates[predicate], value))
 
     def relation(self, subject: str, predicate: str, object: str) -> None:
@@ -68,14 +67,14 @@ class GraphBuilder:
             gathered = replace(gathered, ids=blank_ids(gathered))
         ids, entity = _sorted(gathered.ids)
         predicates, predicate = _sorted(list(self.predicates))
-        values, value = _sorted(list(self.values))
+        values, value = _sorted_values(list(self.values))
         classes, class_ = _sorted(list(self.classes))
         return replace(
             gathered,
             ids=ids,
             blank=gathered.blank[np.argsort(entity)],
             predicates=_terms(predicates),
-            values=list(map(Value._make, values)),
+            values=values,
             classes=_terms(classes),
             relations=_renumbered(gathered.relations, entity, predicate, entity),
             attributes=_renumbered(gathered.attributes, entity, predicate, value),
@@ -106,12 +105,25 @@ def _terms(ids: list[str]) -> list[Term]:
     return [Term(id_, term_name(id_) if "://" in id_ or id_.startswith(("urn:", "#")) else id_) for id_ in ids]
 
 
-def _sorted(keys: list[Key]) -> tuple[list[Key], Numbers]:
+def _sorted(keys: list[str]) -> tuple[list[str], Numbers]:
     """The keys in order, and the place that each of them moved to."""
     order = sorted(range(len(keys)), key=keys.__getitem__)
-    place = np.empty(len(keys), np.int32)
-    place[order] = np.arange(len(keys))
-    return list(map(keys.__getitem__, order)), place
+    return list(map(keys.__getitem__, order)), _places(order)
+
+
+def _sorted_values(values: list[tuple[str, str, str]]) -> tuple[list[Value], Numbers]:
+    """A stable sort for each part, since comparing strings is several times faster than comparing tuples."""
+    order = list(range(len(values)))
+    for part in reversed(list(zip(*values, strict=True))):
+        if any(part):
+            order.sort(key=part.__getitem__)
+    return list(map(Value._make, map(values.__getitem__, order))), _places(order)
+
+
+def _places(order: list[int]) -> Numbers:
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    return places
 
 
 def _renumbered(rows: Numbers, *places: Numbers) -> Numbers:

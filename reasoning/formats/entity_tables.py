@@ -14,24 +14,27 @@ from reasoning.text import fold, looks_opaque, words
 
 ID_WORDS = {"id", "uri", "iri", "key", "uuid"}
 REFERENCE_WORDS = ID_WORDS | {"parent", "broader", "manager", "ref"}
+MISSING = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "NULL", "\\N"})
+ROUNDED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
 SAMPLE = 1000
 
 
 def entity_graph(table: Table, file: InputFile) -> tuple[Graph, str, str]:
     """The graph, its id column and its name column. Either is empty if the table has none."""
-    columns = _without_row_numbers(table, file)
+    columns = {header: _cleared(header, cells, file) for header, cells in _without_row_numbers(table, file).items()}
     name_column = _chosen(file.options.name_column, columns, file) or _name_column(columns, file)
     id_column = _chosen(file.options.id_column, columns, file) or _id_column(columns, name_column, file)
     ids = _ids(columns, id_column, table.lines, file)
     if id_column and id_column != name_column and _is_private_key(id_column, columns[id_column], file):
         del columns[id_column]
     builder = GraphBuilder()
-    entities = [builder.entity(id_) for id_ in ids]
+    for id_ in ids:
+        builder.entity(id_)
     for header, cells in columns.items():
         if header not in (id_column, name_column) and _refers_to_rows(header, cells, builder):
             _add_references(builder, ids, header, cells)
         else:
-            _add_values(builder, entities, header, cells)
+            _add_values(builder, ids, header, cells)
     aliases = [header for header in columns if header != name_column and _is_alias(header, name_column)]
     labels = [name_column, *aliases] if name_column else []
     return builder.build(labels), id_column, name_column
@@ -63,6 +66,16 @@ def _without_row_numbers(table: Table, file: InputFile) -> dict[str, Sequence[st
         file.warn("The first column has no header and only counts the rows, so it was left out.")
         del columns[first]
     return columns
+
+
+def _cleared(header: str, cells: Sequence[str], file: InputFile) -> Sequence[str]:
+    """Without the marks that programs write for a missing value, and the formula that keeps an id's zeros."""
+    if marks := MISSING.intersection(cells):
+        file.warn(f"In the column {header!r}, {' and '.join(sorted(marks))} was read as an empty cell.")
+        cells = ["" if cell in marks else cell for cell in cells]
+    if all(cell.startswith('="') and cell.endswith('"') for cell in cells if cell):
+        return [cell[2:-1] for cell in cells]
+    return cells
 
 
 def _name_column(columns: dict[str, Sequence[str]], file: InputFile) -> str:
@@ -132,6 +145,8 @@ def _ids(columns: dict[str, Sequence[str]], id_column: str, lines: list[int], fi
         if id_column:
             place = f"{given.count(''):,}, the first on line {lines[given.index('')]}"
             file.warn(f"Rows without an id ({place}) were given one made from their content.")
+    if rounded := next(filter(ROUNDED.fullmatch, ids), None):
+        file.warn(f"A spreadsheet seems to have rounded long ids, as in {rounded}. Save that column as text.")
     if len(set(ids)) < len(ids):
         _warn_of_repeats(ids, lines, file)
     return ids
@@ -166,12 +181,12 @@ def _add_references(builder: GraphBuilder, ids: Sequence[str], header: str, cell
             builder.relation(id_, header, cell)
 
 
-def _add_values(builder: GraphBuilder, entities: list[int], header: str, cells: Sequence[str]) -> None:
-    filled = [(entity, cell) for entity, cell in zip(entities, cells, strict=True) if cell]
+def _add_values(builder: GraphBuilder, ids: Sequence[str], header: str, cells: Sequence[str]) -> None:
+    filled = [(id_, cell) for id_, cell in zip(ids, cells, strict=True) if cell]
     if phrase(header) in ALIASES:
-        filled = [(entity, part) for entity, cell in filled for part in re.split(r"\s*[|;\n]\s*", cell) if part]
-    for entity, cell in filled:
-        builder.attributes.extend((entity, builder.predicates[header], builder.values[cell, "", ""]))
+        filled = [(id_, part) for id_, cell in filled for part in re.split(r"\s*[|;\n]\s*", cell) if part]
+    for id_, cell in filled:
+        builder.attribute(id_, header, cell)
     if phrase(header) in TYPES:
-        for entity, cell in filled:
-            builder.types.extend((entity, builder.classes[cell]))
+        for id_, cell in filled:
+            builder.type(id_, cell)

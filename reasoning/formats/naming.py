@@ -46,8 +46,10 @@ def _fill_from_other_properties(names: Names, graph: Graph, labels: list[int], l
     lesser, aliases = _numbers(graph, LESSER_LABEL_PROPERTIES), _called(graph, ALIASES)
     _fill(names, _first_values(graph, lesser, language))
     guesses = [number for number in _called(graph, NAMES) if number not in labels + lesser]
-    _fill(names, _personal_names(graph, language))  # first, since a person's "title" is Dr or Ms
-    accepted = _fill_from_guesses(names, graph, guesses, language)
+    outright = [number for number in guesses if phrase(graph.predicates[number].id).endswith("name")]
+    accepted = _fill_from_guesses(names, graph, outright, language)
+    _fill(names, _personal_names(graph, language))  # before the rest, since a person's "title" is Dr or Ms
+    accepted += _fill_from_guesses(names, graph, [number for number in guesses if number not in outright], language)
     return lesser + accepted + aliases
 
 

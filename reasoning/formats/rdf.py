@@ -46,6 +46,8 @@ TRIPLE_START = re.compile(r"^[ \t]*(<[^<>\n]*>|_:\S+)\s+<[^<>\n]*>\s+[<\"_].*[.;
 QUAD_END = re.compile(r"^(\S+[ \t]+){2}\S.*[ \t]<[^<>\n]*>[ \t]*\.\s*$", re.MULTILINE)
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.:-]+)["']""")
+RELATIVE_PREFIX = re.compile(rb"(?i:prefix)\s+[\w.-]*:\s*<[^:>]*>")
+NO_BASE = "no-base:"  # the parser insists on a base for a relative prefix; graphs take this one off again
 TRIPLE_TERM = re.compile(rb"<<\(|\)>>")
 PLAINER = {
     "Quads must be followed by a dot": "a statement does not end with a dot",
@@ -116,7 +118,7 @@ def statements(file: InputFile, format: str) -> Iterator[Quad]:
 
 
 def _parsed(pieces: Iterable[bytes], format: str, file: InputFile) -> Iterator[Quad]:
-    base = file.options.base_iri or None
+    base = file.options.base_iri or (NO_BASE if RELATIVE_PREFIX.search(file.head(1 << 16)) else None)
     try:
         return parse(cast(IO[bytes], _Joined(pieces)), SYNTAXES[format], base_iri=base, lenient=True)
     except ValueError as error:

@@ -8,6 +8,7 @@ from pyoxigraph import DefaultGraph, Literal, NamedNode, Quad, Triple
 from reasoning.formats.builder import GraphBuilder, numbering
 from reasoning.formats.files import InputFile
 from reasoning.formats.options import MAX_ID_BYTES
+from reasoning.formats.rdf import NO_BASE
 from reasoning.formats.vocabulary import RDF_TYPE, STRING_TYPES, XSD
 from reasoning.text import is_absolute_iri
 
@@ -36,8 +37,18 @@ def gather(statements: Iterable[Quad], file: InputFile) -> GraphBuilder:
             graph_names.add(graph_name)
     if len(graph_names) > 1:
         file.warn("The file has several named graphs, which were read as one.")
+    _restore_relative_iris(builder)
     _check_ids(builder, file)
     return builder
+
+
+def _restore_relative_iris(builder: GraphBuilder) -> None:
+    """The document itself, which has no IRI without a base, becomes `<>`."""
+    for numbers in (builder.entities, builder.predicates, builder.classes):
+        if "" in numbers or any(id_.startswith(NO_BASE) for id_ in numbers):
+            restored = {id_.removeprefix(NO_BASE) or "<>": number for id_, number in numbers.items()}
+            numbers.clear()
+            numbers.update(restored)
 
 
 def _check_ids(builder: GraphBuilder, file: InputFile) -> None:
@@ -46,11 +57,9 @@ def _check_ids(builder: GraphBuilder, file: InputFile) -> None:
     ]
     if relative:
         file.warn(
-            f"Relative IRIs ({len(relative):,}, such as <{min(relative)[:200]}>) were kept as they are written. "
+            f"Relative IRIs ({len(relative):,}, such as {max(relative)[:200]}) were kept as they are written. "
             "Give a base IRI to complete them."
         )
-    if "" in builder.entities:  # the document itself, when it has no base
-        builder.entities = {id_ or "<>": number for id_, number in builder.entities.items()}
     if unfit := {number for id_, number in builder.entities.items() if not fits_as_id(id_)}:
         _turn_into_values(builder, unfit, file)
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from reasoning.formats.files import InputFile
+from reasoning.formats.files import ZIP_MAGIC, InputFile
 from reasoning.formats.options import MAX_TABLE_BYTES
 from reasoning.formats.sheets import sheet_rows
+from reasoning.formats.vocabulary import known_headers, phrase
 
 SEPARATORS = "\t,;|"
 SAMPLE_CHARACTERS = 1 << 18
@@ -35,9 +36,9 @@ class Row(NamedTuple):
 
 def read_rows(file: InputFile) -> Iterator[Row]:
     """Every row that holds something, the header and any title among them. Cells are stripped of outer space."""
-    if file.is_workbook or "xlsx" in (file.options.format, file.suffix[1:]):
-        return map(Row._make, sheet_rows(file))
     _refuse_other_formats(file)
+    if file.is_workbook or (file.options.format or file.suffix[1:]) == "xlsx":
+        return map(Row._make, sheet_rows(file))
     return split_rows(file.text(), file)
 
 
@@ -45,6 +46,8 @@ def _refuse_other_formats(file: InputFile) -> None:
     if "mimetype" in file.members:
         raise file.error("it is an OpenDocument file; save it as .xlsx or CSV")
     head = file.head()
+    if head.startswith(ZIP_MAGIC) and not file.is_workbook:
+        raise file.error("it is a workbook or an archive that was packed once more; unpack it first")
     for (start, magic), cause in OTHER_FORMATS.items():
         if head.startswith(magic, start):
             raise file.error(cause)
@@ -59,7 +62,7 @@ def split_rows(text: str, file: InputFile, separator: str = "") -> Iterator[Row]
     if hint := EXCEL_HINT.match(text):
         text, separator = text[hint.end() :], separator or hint[1]
     csv.field_size_limit(MAX_TABLE_BYTES)
-    file.separator = separator = _named_separator(file) or separator or _best_separator(text, file)
+    file.separator = separator = _named_separator(file) or separator or _best_separator(text)
     for line, cells in _records(io.StringIO(text, newline=None).readlines(), separator, file):
         stripped = [cell.strip() for cell in cells]
         if any(stripped):
@@ -73,24 +76,23 @@ def _named_separator(file: InputFile) -> str:
     return named
 
 
-def _best_separator(text: str, file: InputFile) -> str:
-    """The separator that cuts the most rows, from a header on, into one number of cells."""
+def _best_separator(text: str) -> str:
+    """The separator that gives a header, and cuts the most rows into one number of cells."""
     sample = text[:SAMPLE_CHARACTERS]
     fits = {separator: _fit(sample, separator) for separator in SEPARATORS}
     best = max(fits, key=fits.__getitem__)
-    if fits[best][0] > 0.5:
-        return best
-    return "\t"  # a single column, in which commas are text
+    return best if fits[best][0] > 0.5 else "\t"  # otherwise there is a single column, in which commas are text
 
 
 def _fit(sample: str, separator: str) -> tuple[float, bool, int]:
-    reader = csv.reader(io.StringIO(sample, newline=None), delimiter=separator, skipinitialspace=separator != "\t")
-    widths = [len(cells) for cells in islice(filter(None, reader), SAMPLE_ROWS)]
-    counts = Counter(width for width in widths if width > 1)
-    if not counts:
+    reader = csv.reader(io.StringIO(sample, newline=None), delimiter=separator, skipinitialspace=True)
+    rows = list(islice(filter(None, reader), SAMPLE_ROWS))
+    counts = Counter(len(cells) for cells in rows if len(cells) > 1)
+    if not counts or (len(rows[0]) == 1 and phrase(rows[0][0]) == "name"):
         return 0, False, 0
     width, count = counts.most_common(1)[0]
-    return (counts.total() + count) / (2 * len(widths)), separator == "\t", width
+    headed = any(known_headers(cells) for cells in [cells for cells in rows if len(cells) > 1][:5])
+    return headed / 2 + (counts.total() + count) / (2 * len(rows)), separator == "\t", width
 
 
 def _records(lines: list[str], separator: str, file: InputFile) -> Iterator[tuple[int, list[str]]]:

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
 from decimal import Decimal
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from reasoning.errors import Cancelled, KgalignError
 from reasoning.formats import options as limits
-from reasoning.formats.files import InputFile, check_unpacked, size_in_words
+from reasoning.formats.files import CHUNK_BYTES, InputFile, check_unpacked, size_in_words
 from reasoning.text import fold
 
 LAST_ROW = 1 << 20  # Excel's
 ESCAPE = re.compile("_x(00[01][0-9A-Fa-f]|005[Ff])_")  # how a workbook holds control characters
+BARE_FORMULA = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
 ZERO_PADDED = re.compile("0{2,}")
 
 
@@ -39,9 +41,10 @@ def _workbook(file: InputFile) -> Iterator[Any]:
     from openpyxl import load_workbook  # a tenth of a second, which the other formats need not pay
 
     if not file.is_workbook:
-        raise file.error("it is not an .xlsx workbook; save it as one, or unpack it first")
+        raise file.error("the file is empty" if not file.head() else "it is not an .xlsx workbook; save it as one")
     _check_size(file)
     try:
+        _warn_of_bare_formulas(file)
         with file.path.open("rb") as stream, warnings.catch_warnings(action="ignore", category=UserWarning):
             yield load_workbook(stream, read_only=True, data_only=True, keep_links=False)
     except (KgalignError, Cancelled, MemoryError):
@@ -56,6 +59,15 @@ def _check_size(file: InputFile) -> None:
     check_unpacked(file, unpacked, file.path.stat().st_size)
     if unpacked > limits.MAX_TABLE_BYTES:
         raise file.error(f"unpacked, it is past the limit of {size_in_words(limits.MAX_TABLE_BYTES)} for a table")
+
+
+def _warn_of_bare_formulas(file: InputFile) -> None:
+    """Programs write formulas without results, and openpyxl cannot tell those from empty cells."""
+    with zipfile.ZipFile(file.path) as archive:
+        for part in (member for member in file.members if member.startswith("xl/worksheets/")):
+            with archive.open(part) as stream:
+                if any(map(BARE_FORMULA.search, iter(partial(stream.read, CHUNK_BYTES), b""))):
+                    file.warn("Some formulas have no saved result, and were read as empty. Open and save the workbook.")
 
 
 def _rows(sheet: Any) -> Iterator[tuple[Any, ...]]:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from reasoning.formats.files import InputFile
 from reasoning.formats.rows import Row, read_rows
-from reasoning.formats.vocabulary import IDS, NAMES, TRIPLE_HEADERS, phrase
+from reasoning.formats.vocabulary import NAMES, TOTALS, TRIPLE_HEADERS, known_headers, phrase
+from reasoning.text import looks_opaque
 
 HEADER_WITHIN_ROWS = 30
-KNOWN_HEADERS = {*IDS, *NAMES}
 IRI = re.compile(r"<[^<>]+>$|(https?://|urn:)\S+$|_:\S+$")
+FOOTER_ROWS = 10
 SAMPLE_ROWS = 5000
+DIGITS = re.compile("[0-9]+")
 DATA_CELL = re.compile(r"[-+]?[0-9][0-9.,/-]*|<?https?://\S+")
 
 
@@ -33,6 +35,7 @@ def read_table(file: InputFile) -> Table:
     if place:
         file.warn(f"Line {header.line} was taken as the header, and the text above it was left out.")
     body = _without_repeats(header, rows[0 if place is None else place + 1 :], file)
+    body = _without_footer(body, file)
     if not body:
         raise file.error("the table is empty: it has a header and no rows", header.line)
     # In a sheet every cell has its column, but in text a cell too many means a stray separator.
@@ -48,7 +51,8 @@ def read_table(file: InputFile) -> Table:
 def triple_places(headers: list[str]) -> tuple[int, ...] | None:
     """Where subject, predicate and object stand, if these are the headers of a table of triples."""
     places = [[place for place, header in enumerate(headers) if phrase(header) in role] for role in TRIPLE_HEADERS]
-    return tuple(found[0] for found in places) if len(headers) == 3 and all(places) else None
+    named = any(phrase(header) in NAMES for header in headers)
+    return tuple(found[0] for found in places) if all(places) and not named else None
 
 
 def _look_like_triples(rows: list[Row]) -> bool:
@@ -80,12 +84,8 @@ def _header_place(rows: list[Row], file: InputFile) -> int | None:
     top = rows[:HEADER_WITHIN_ROWS]
     usual = Counter(map(_filled, reversed(top))).most_common(1)[0][0]
     first_full = next(place for place, row in enumerate(top) if _filled(row) >= usual)
-    for place, row in enumerate(top[: first_full + 2]):
-        known = sum(phrase(cell) in KNOWN_HEADERS for cell in row.cells)
-        if triple_places(list(filter(None, row.cells))):
-            return place
-        if known > (place > first_full) and 2 * _filled(row) > usual and not _is_data(row, rows, file):
-            return place
+    if (place := _recognised_header(rows, first_full, usual, file)) is not None:
+        return place
     if _is_data(top[first_full], rows, file):
         file.warn("The table seems to have no header, so its first row was read as data.")
         return None
@@ -94,9 +94,23 @@ def _header_place(rows: list[Row], file: InputFile) -> int | None:
     return first_full - 1 if short else first_full
 
 
+def _recognised_header(rows: list[Row], first_full: int, usual: int, file: InputFile) -> int | None:
+    """The row with the most words that head ids, names or triples. Below a full row, one word could be chance."""
+    scores = {}
+    for place, row in enumerate(rows[:HEADER_WITHIN_ROWS]):
+        if place <= first_full and triple_places(row.cells):
+            return place
+        known = known_headers(row.cells)
+        if known > (place > first_full) and 2 * _filled(row) > usual and not _is_data(row, rows, file):
+            scores[place] = known
+    return max(scores, key=scores.__getitem__, default=None)
+
+
 def _is_data(row: Row, rows: list[Row], file: InputFile) -> bool:
-    """A header starts with no number or IRI, and above triples its words do not turn up again."""
-    if DATA_CELL.fullmatch(next(filter(None, row.cells))):
+    """A header starts with no number, IRI or id like the next row's, and above triples its words do not recur."""
+    first, *following = (next(filter(None, r.cells)) for r in rows[: HEADER_WITHIN_ROWS + 1] if r.line >= row.line)
+    serial = following and following[0] != first and DIGITS.sub("0", following[0]) == DIGITS.sub("0", first)
+    if serial or DATA_CELL.fullmatch(first):
         return True
     if file.options.layout != "triples" and not _look_like_triples(rows):
         return False
@@ -110,6 +124,26 @@ def _without_repeats(header: Row, body: list[Row], file: InputFile) -> list[Row]
         file.warn(f"The header is repeated, first on line {repeat.line}. The repeats were left out.")
         return [row for row in body if row.cells != header.cells]
     return body
+
+
+def _without_footer(body: list[Row], file: InputFile) -> list[Row]:
+    end = len(body)
+    while end > max(1, len(body) - FOOTER_ROWS) and _is_footer(body[end - 1], body[0]):
+        end -= 1
+    if end < len(body):
+        file.warn(f"From line {body[end].line} on, the rows look like totals or notes, and were left out.")
+    return body[:end]
+
+
+def _is_footer(row: Row, model: Row) -> bool:
+    """A total, or a lone remark where the rows above have a number or a code and more."""
+    first, *others = filter(None, row.cells)
+    if _filled(row) >= _filled(model):
+        return False
+    if others:
+        return phrase(first) in TOTALS and all(DIGITS.search(cell) for cell in others)
+    coded = looks_opaque(model.cells[0]) or IRI.match(model.cells[0]) is not None
+    return first == row.cells[0] and (not phrase(first) or (coded and " " in first))
 
 
 def _fitted(row: Row, width: int, file: InputFile) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from reasoning.text import is_minted, looks_opaque, readable, split_iri
 
@@ -29,14 +30,14 @@ def tail_names(iris: Sequence[str]) -> list[str | None]:
         home = homes[namespace]
         whole = namespace[len(home) :] + tail
         nameless = judges[home].rejects(whole) or (tail in parts and home == namespace and _is_numbered(namespace))
-        names.append(None if nameless else readable(whole) or None)
+        names.append(None if nameless else normalize("NFC", readable(whole)) or None)
     return names
 
 
 def _split(id_: str) -> tuple[str, str]:
     """A table of triples may name its things outright, as in `AC/DC` or `Mission: Impossible`."""
     if not PATH_START.match(id_):
-        return "", id_
+        return "", id_.replace("<>", "")
     return split_iri(id_.rpartition("#")[0] if id_.endswith(SELF_FRAGMENTS) else id_)
 
 

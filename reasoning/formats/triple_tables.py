@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from pyoxigraph import Literal, RdfFormat, parse
 
@@ -18,10 +19,12 @@ NUMBER = re.compile(r"[-+]?[0-9][0-9.,:/T-]*")
 
 
 def table_triples(table: Table, file: InputFile) -> GraphBuilder:
-    if len(table.columns) != 3:
-        raise file.error(f"a table of triples has three columns, and this one has {len(table.columns)}")
     places = triple_places(table.headers) or (0, 1, 2)
-    triples = list(zip(*(table.columns[place] for place in places), strict=True))
+    if len(table.columns) < 3:
+        raise file.error(f"a table of triples has three columns, and this one has {len(table.columns)}")
+    if others := [repr(header) for place, header in enumerate(table.headers) if place not in places]:
+        file.warn(f"Each row was read as a triple, which leaves out the columns {', '.join(others)}.")
+    triples = list(zip(*(map(_composed, table.columns[place]) for place in places), strict=True))
     for line, (subject, predicate, _) in zip(table.lines, triples, strict=True):
         if not (subject and predicate):
             raise file.error("the triple has no subject" if predicate else "the triple has no predicate", line)
@@ -31,6 +34,11 @@ def table_triples(table: Table, file: InputFile) -> GraphBuilder:
     for subject, _, _ in triples:
         builder.entity(bare(subject))
     return builder
+
+
+def _composed(cell: str) -> str:
+    """Here a thing is known by its name, however its accents were typed. An IRI stays as it is."""
+    return cell if cell.isascii() or IRI.match(cell) else normalize("NFC", cell)
 
 
 def triple_graph(triples: Sequence[Sequence[str]]) -> GraphBuilder:

@@ -1,6 +1,7 @@
 """The properties and headers by which people name things."""
 
 import re
+from collections.abc import Sequence
 
 from reasoning.text import split_iri, words
 
@@ -50,11 +51,17 @@ FAMILY_NAMES = _phrases(
 )
 IDS = _phrases("id identifier uri iri entityid recordid recid uuid guid uid key qid identifiant kennung 编号 編號")
 TYPES = _phrases("type class rdftype entitytype")
+TOTALS = _phrases("total totals grandtotal sum summe gesamt totale totaal итого 合计 合計")
 TRIPLE_HEADERS = (
     _phrases("subject s subj head h source from entity sujet subjekt"),
     _phrases("predicate p pred relation r rel relationship property attribute predicat pradikat"),
     _phrases("object o obj tail t target to value objet objekt"),
 )
+
+
+def known_headers(cells: Sequence[str]) -> int:
+    """How many of a row's cells would head ids or names. `Name:` introduces a value beside it instead."""
+    return sum(len(cell) < 40 and not cell.endswith(":") and phrase(cell) in (*IDS, *NAMES) for cell in cells[:50])
 
 
 def phrase(header: str) -> str:

@@ -1,0 +1,95 @@
+import pytest
+from django.core.files.base import ContentFile
+from django.urls import reverse
+
+from alignment_app.models.cases import Case
+from alignment_app.models.graphs import Comparison
+from alignment_app.queries.decisions import standing
+from alignment_app.queries.exports import changes_since
+from alignment_app.queries.versions import moves
+from alignment_app.services.alignments import create_alignment
+from alignment_app.services.comparisons import compare_versions
+from alignment_app.services.decisions import decide
+from alignment_app.services.exports import create_export
+from alignment_app.services.graphs import add_version
+from alignment_app.services.runs import start_run
+from alignment_app.services.versions import move_to_version
+from reasoning.errors import KgalignError
+from reasoning.links import Status
+from tests.alignment_app.conftest import NO_ENCODER
+from tests.alignment_app.test_upload_graph import ready
+from tests.alignment_app.working import drain
+
+SOURCE = "id,name,height\na,Alder,20\nb,Birch,25\nc,Cedar,40\nd,Dogwood,8\n"
+TARGET = "id,name,height\n1,Alder,20\n2,Birch,25\n3,Cedar,40\n"
+NEW_TARGET = "name;id;height\nDogwood;4;8\nBirch;2;31\nAlder;1;20\n"
+
+
+@pytest.fixture
+def trees(admin):
+    alignment = create_alignment(admin, "Trees", ready(admin, SOURCE), ready(admin, TARGET)).alignment
+    start_run(alignment, admin, NO_ENCODER)
+    drain()
+    for source, target in zip("abc", "123", strict=True):
+        decide(alignment, admin, "confirmed", source, target)
+    decide(alignment, admin, "no counterpart", "d")
+    alignment.refresh_from_db()
+    return alignment
+
+
+def new_version(admin, old, content):
+    version = add_version(admin, old.graph, ContentFile(content.encode(), name="new.csv"))
+    drain()
+    version.refresh_from_db()
+    return version
+
+
+def test_a_new_version_shows_what_changed(admin, admin_client, trees):
+    graph_id = trees.target.graph_id
+    response = admin_client.post(
+        reverse("version_upload", args=[graph_id]), {"file": ContentFile(NEW_TARGET.encode(), "t.csv")}
+    )
+    drain()
+    assert "1 changed, 1 added, 1 removed" in admin_client.get(response.url).text
+    address = reverse("comparison_detail", args=[graph_id, Comparison.objects.get().pk])
+    assert all(text in admin_client.get(address).text for text in ("Birch", ">25<", ">31<"))
+    assert "Cedar" in admin_client.get(address, {"kind": "removed"}).text
+    (move,) = moves(trees, "target")
+    assert (move.kept, move.reopened, move.reopened_links) == (1, 3, 2)
+
+
+def test_a_move_keeps_what_stands_and_queues_the_rest(admin, admin_client, trees):
+    export, version = create_export(trees, admin), new_version(admin, trees.target, NEW_TARGET)
+    response = admin_client.post(
+        reverse("alignment_move", args=[trees.pk, "target", version.pk]), {"run": "on"}, follow=True
+    )
+    assert "Decisions reopened: 3" in response.text
+    drain()
+    trees.refresh_from_db()
+    assert list(standing(trees).values_list("source_identifier", "target_identifier")) == [("a", "1")]
+    assert trees.current_run.target == version
+    waiting = Case.objects.filter(run=trees.current_run, state=Case.State.UNRESOLVED)
+    assert sorted(waiting.values_list("source", flat=True)) == [1, 2, 3]
+    export.refresh_from_db()
+    assert {link.source_id for link in changes_since(export) if link.status == Status.RETRACTED} == {"b", "c"}
+
+
+def test_no_counterpart_outlives_a_source_version_but_does_not_return_with_an_old_target(admin, trees):
+    move_to_version(trees, admin, "source", new_version(admin, trees.source, SOURCE + "e,Elm,30\n"))
+    assert standing(trees).count() == 4
+    old, new = trees.target, new_version(admin, trees.target, TARGET + "4,Dogwood,8\n")
+    move_to_version(trees, admin, "target", new)
+    compare_versions(new, old)
+    drain()
+    move_to_version(trees, admin, "target", old)
+    assert standing(trees).count() == 3
+
+
+def test_refused_moves(admin, trees):
+    version = new_version(admin, trees.target, NEW_TARGET)
+    with pytest.raises(KgalignError, match="Compare"):
+        move_to_version(trees, admin, "source", version)
+    start_run(trees, admin, NO_ENCODER)
+    with pytest.raises(KgalignError, match="under way"):
+        move_to_version(trees, admin, "target", version)
+    assert standing(trees).count() == 4
