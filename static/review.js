@@ -294,6 +294,8 @@
     if ($("dialog[open]")) return key.startsWith("Arrow") && press(`#panel[open] [data-arrow=${key}]`);
     if (key === "Enter" && event.target.closest("a, button, summary")) return null;
     if (key === "ArrowLeft" || key === "ArrowRight") return () => inTurn(() => step(key === "ArrowLeft" ? -1 : 1));
+    const scroll = { ArrowUp: -80, ArrowDown: 80, PageUp: -320, PageDown: 320 }[key];
+    if (scroll) return Object.assign(() => $(".case-body")?.scrollBy(0, scroll), { repeats: true });
     if (key === "k") return () => history.back();
     if (/^\d$/.test(key)) return press(`[data-act=choose][data-key="${key}"]`);
     return KEYS[key] && press(key === "u" ? "#undo" : `[data-act=${KEYS[key]}]`);
@@ -305,7 +307,7 @@
     const action = keyAction(event);
     if (!action) return;
     event.preventDefault();
-    if (!event.repeat) action();
+    if (!event.repeat || action.repeats) action();
   });
 
   addEventListener("popstate", () => inTurn(async () => show(await draw(location.search.slice(1)), "replaceState")));

@@ -11,8 +11,8 @@ from alignment_app.models.cases import Case, Claim
 from alignment_app.models.decisions import Decision
 from alignment_app.models.runs import Candidate, Run
 from alignment_app.models.votes import Vote
-from alignment_app.queries.comparison import ALL_TRIPLES, TRIPLES, Comparison, Named, compare, named
-from alignment_app.queries.decisions import Position, history
+from alignment_app.queries.comparison import ALL_TRIPLES, TRIPLES, Comparison, Named, compare, named, titled
+from alignment_app.queries.decisions import Position, history, numbers_of
 from reasoning.review.outlook import CONTESTED, LINKED
 from reasoning.review.rivals import NEGLIGIBLE_BID
 from reasoning.settings import Cardinality
@@ -90,6 +90,11 @@ class CaseScreen:
         return max(0.0, 1 - sum(option.probability or 0 for option in self.options))
 
     @property
+    def disagreement(self) -> list[Entry]:
+        answers = self.position.answering_opinions
+        return [entry for entry in reversed(self.entries) if entry.decision in answers]
+
+    @property
     def note(self) -> Decision | None:
         return next((entry.decision for entry in self.entries if entry.decision.note), None)
 
@@ -150,8 +155,11 @@ def _options(run: Run, case: Case, focus: Focus, position: Position, user: User)
         for target, score, probability, verdict in ranked
         if score is not None or verdict == Claim.Verdict.CONFIRMED
     }
-    numbers = [*(n for n in focus.order if n in probabilities), *probabilities, focus.chosen]
-    entities = named(run.target_id, (number for number in numbers if number is not None))
+    # A target that a curator found by search has no claim until the answer stands.
+    answers = [e for e in position.answering_opinions if position.disagreed or e.author_id == user.pk]
+    found = numbers_of(run.target_id, (entry.target_identifier for entry in answers)).values()
+    numbers = [*(n for n in focus.order if n in probabilities), *probabilities, *found, focus.chosen]
+    entities = titled(run.target_id, (number for number in numbers if number is not None))
     mine = [entry for entry in position.opinions if entry.author_id == user.pk and not position.disagreed]
     verdicts = {entry.target_identifier: entry.kind for entry in (*mine, *position.rejections, *position.links)}
     rivals = _rivals(run, case, list(entities))
@@ -169,7 +177,7 @@ def _rivals(run: Run, case: Case, targets: list[int]) -> dict[int, Rival]:
     claims = Claim.objects.filter(run=run, target__in=targets, bid__gt=NEGLIGIBLE_BID, probability__gte=CONTESTED)
     rows = sorted(row for row in claims.values_list("probability", "source", "target", "verdict"))
     rows = [row for row in rows if row[1] != case.source]
-    sources = named(run.source_id, (row[1] for row in rows))
+    sources = titled(run.source_id, (row[1] for row in rows))
     return {
         target: Rival(sources[source], probability, verdict == Claim.Verdict.CONFIRMED)
         for probability, source, target, verdict in rows

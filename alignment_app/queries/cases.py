@@ -1,7 +1,7 @@
 """Queues of cases, and the links that still await a decision."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -82,6 +82,12 @@ class Selection:
         return QUEUES[self.queue].state in (State.UNRESOLVED, State.CONFIDENT) or (
             (self.queue, self.order) == ("skipped", "decision_id")
         )
+
+    def steady(self) -> "Selection":
+        """The order to walk in. Where cases stay in the queue, one whose probability moved could slip behind us."""
+        if self.drains or self.queue == "decided" or self.order.lstrip("-") not in ("priority", "probability"):
+            return self
+        return replace(self, sort="decision_id" if self.queue == "skipped" else "name")
 
 
 def select_cases(run: Run, selection: Selection) -> QuerySet[Case]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from django.db import connection
+from django.utils.text import Truncator
 
 from alignment_app.models.cases import Claim
 from alignment_app.models.graphs import Entity, GraphVersion, Triple
@@ -16,12 +17,12 @@ from alignment_app.models.runs import Run
 from alignment_app.queries.decisions import chunks
 from reasoning.review.comparison import NAMES, Fact, Partner, Property, Row, align_facts
 from reasoning.review.outlook import LINKED
-from reasoning.text import fold, split_iri, unescaped
+from reasoning.text import fold, is_minted, split_iri, unescaped
 from reasoning.voting.ballots import VALUE_LENGTH, ShownTriple
 
 TRIPLES = 60  # read of one entity in each direction, at first sight
 ALL_TRIPLES = 400  # and when a curator asks for more; the entity's own page has the rest
-NAMELESS = 30  # neighbours without a name that are described by their values
+NAMELESS = 50  # entities without a name that are described by their values
 WEAKEST_MATCH = 0.1
 
 
@@ -84,10 +85,15 @@ class Named(NamedTuple):
     name: str
     blank: bool
     classes: list[int]
+    summary: str = ""  # what an entity without a name holds
 
     @property
     def label(self) -> str:
-        return unescaped(self.name) or ("(unnamed)" if self.blank else split_iri(self.identifier)[1] or self.identifier)
+        if self.name or self.blank:
+            return unescaped(self.name) or "(unnamed)"
+        short = self.short_identifier
+        short = f"{short[:8]}…" if len(short) > 16 and is_minted(short) else short
+        return f"{short} [{Truncator(self.summary[:200]).chars(90)}]" if self.summary else short
 
     @property
     def short_identifier(self) -> str:
@@ -100,8 +106,15 @@ class Named(NamedTuple):
 
 
 def named(version: int, numbers: Iterable[int]) -> dict[int, Named]:
-    entities = Entity.objects.filter(version=version).values_list(*Named._fields)
+    entities = Entity.objects.filter(version=version).values_list("number", "identifier", "name", "blank", "classes")
     return {row[0]: Named(*row) for chunk in chunks(set(numbers)) for row in entities.filter(number__in=chunk)}
+
+
+def titled(version: int, numbers: Iterable[int]) -> dict[int, Named]:
+    """As `named`, and those without a name are told apart by what they hold."""
+    entities = named(version, numbers)
+    summaries = _summaries(version, [number for number, entity in entities.items() if not entity.name], ())
+    return entities | {number: entities[number]._replace(summary=text) for number, text in summaries.items()}
 
 
 class _Triple(NamedTuple):
@@ -163,8 +176,12 @@ def compare(
 
 def _partners(run: Run, neighbours: set[int | None]) -> dict[int, Partner]:
     links = Claim.objects.filter(run=run, source__in=neighbours, probability__gt=LINKED)
-    rows = links.values_list("source", "target", "verdict")
-    return {source: Partner(target, verdict == Claim.Verdict.CONFIRMED) for source, target, verdict in rows}
+    rows = list(links.values_list("source", "target", "verdict"))
+    targets = named(run.target_id, (target for _, target, _ in rows))
+    return {
+        source: Partner(target, verdict == Claim.Verdict.CONFIRMED, unescaped(targets[target].name))
+        for source, target, verdict in rows
+    }
 
 
 def _describe(
@@ -179,7 +196,11 @@ def _describe(
     # What the model saw is shown even where it lies past the limit, or behind a nameless node.
     triples += [_Triple(*key, "") for key in marks if key not in keyed and key[0] in numbers]
     entities = named(version, [*numbers, *(t.neighbour for t in triples if t.neighbour is not None)])
-    labels = _labels(version, entities, numbers)
+    nameless = sorted(
+        (number for number, entity in entities.items() if not entity.name), key=lambda n: n not in numbers
+    )
+    summaries = _summaries(version, nameless, numbers)
+    labels = {number: summaries.get(number) or entity.label for number, entity in entities.items()}
     facts: dict[int, list[Fact]] = {number: [] for number in numbers}
     for triple in triples:
         fact = _fact(triple, labels, words.naming[side])
@@ -189,7 +210,7 @@ def _describe(
             facts[triple.entity].append(fact)
     return [
         Description(
-            entity=entities[number],
+            entity=entities[number]._replace(summary=summaries.get(number, "")),
             version=(words.graphs[side], version),
             classes=[words.classes[side][kind] for kind in entities[number].classes],
             facts=facts[number],
@@ -212,17 +233,15 @@ def _fact(triple: _Triple, labels: Mapping[int, str], naming: set[int]) -> Fact:
     return Fact(property_, unescaped(triple.value), None, triple.language)
 
 
-def _labels(version: int, entities: Mapping[int, Named], described: Collection[int]) -> dict[int, str]:
-    """A neighbour without a name is called by what it holds, up to two steps away."""
-    labels = {number: entity.label for number, entity in entities.items()}
-    nameless = [number for number, entity in entities.items() if not entity.name and number not in described]
+def _summaries(version: int, nameless: Sequence[int], ignored: Collection[int]) -> dict[int, str]:
+    """What these entities hold, up to two steps away."""
     near = _triples(version, nameless[:NAMELESS], 12, incoming=False)
-    beyond = named(version, {t.neighbour for t in near if t.neighbour is not None} - set(described))
-    further = [number for number, entity in beyond.items() if not entity.name][: 2 * NAMELESS]
+    beyond = named(version, {t.neighbour for t in near if t.neighbour is not None} - set(ignored))
+    further = [number for number, entity in beyond.items() if not entity.name][:NAMELESS]
     holds = defaultdict(list, {number: [entity.label] for number, entity in beyond.items() if entity.name})
     for triple in _triples(version, further, 6, incoming=False):
         holds[triple.entity].append(unescaped(triple.value))
     parts = defaultdict(list)
     for triple in sorted(near, key=lambda triple: triple.neighbour is not None):
         parts[triple.entity] += [unescaped(triple.value)] if triple.neighbour is None else holds[triple.neighbour]
-    return labels | {number: " · ".join(dict.fromkeys(filter(None, t))) for number, t in parts.items() if any(t)}
+    return {number: " · ".join(dict.fromkeys(filter(None, texts))) for number, texts in parts.items() if any(texts)}

@@ -18,6 +18,7 @@ from alignment_app.queries.access import access_to
 from alignment_app.queries.decisions import Position, chunks, live, numbers_of, positions, standing, unlisted_so_far
 from alignment_app.services.cases import follow, follow_batch, locked
 from alignment_app.services.feedback import learn
+from alignment_app.services.leases import release
 from reasoning.errors import KgalignError
 from reasoning.links import Link
 from reasoning.settings import Cardinality
@@ -86,6 +87,8 @@ def decide(
         decision.save()
         if kind == Kind.NOTE:
             return Recorded(decision)
+        if kind == Kind.SKIPPED or (decision.opinion and kind in Decision.ANSWERS):
+            release(alignment.current_run, source_id, author)
         displaced = [decision.replaces] if decision.replaces else []
         for link in displaced:
             _take_back(link, author, f"The target went to {source_id}.")

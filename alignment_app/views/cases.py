@@ -16,7 +16,7 @@ from alignment_app.models.access import Role
 from alignment_app.models.decisions import Batch
 from alignment_app.queries.access import Access
 from alignment_app.queries.cases import QUEUES, queue_sizes, select_cases
-from alignment_app.queries.comparison import named
+from alignment_app.queries.comparison import titled
 from alignment_app.services.bulk_actions import decide_rows, may_act_in_bulk
 from alignment_app.services.decisions import undo_batch
 from alignment_app.views.access import render_tab, requires
@@ -37,8 +37,8 @@ def case_list(request: HttpRequest, access: Access) -> HttpResponse:
     selection, sizes = form.selection(), queue_sizes(run)
     cases = select_cases(run, selection).prefetch_related("decision__author")
     page = Paginator(cases, PAGE).get_page(request.GET.get("page"))
-    sources = named(run.source_id, (case.source for case in page))
-    targets = named(run.target_id, (case.target for case in page if case.target is not None))
+    sources = titled(run.source_id, (case.source for case in page))
+    targets = titled(run.target_id, (case.target for case in page if case.target is not None))
     return render_tab(
         request,
         access,

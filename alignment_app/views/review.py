@@ -41,6 +41,10 @@ def filters_of(request: HttpRequest) -> dict[str, str]:
     return {name: request.GET[name] for name in SelectionForm.base_fields if request.GET.get(name)}
 
 
+def _selection(request: HttpRequest) -> Selection:
+    return SelectionForm(request.GET).selection().steady()
+
+
 def _place(request: HttpRequest) -> PlaceForm:
     place = PlaceForm(request.GET)
     if not place.is_valid():
@@ -54,7 +58,7 @@ def review(request: HttpRequest, access: Access) -> HttpResponse:
     run = access.alignment.current_run
     if run is None:
         return render_tab(request, access, "review/no_run.html", tab="Review")
-    selection = SelectionForm(request.GET).selection()
+    selection = _selection(request)
     return render_tab(
         request,
         access,
@@ -72,7 +76,7 @@ def case_fragment(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def _case_context(request: HttpRequest, access: Access, run: Run) -> dict[str, Any]:
-    selection, place, filters = SelectionForm(request.GET).selection(), _place(request), filters_of(request)
+    selection, place, filters = _selection(request), _place(request), filters_of(request)
     context = {
         "alignment": access.alignment,
         "run": run,
@@ -164,7 +168,7 @@ def _outcome(request: HttpRequest, access: Access, recorded: decisions.Recorded)
         finished = Case.objects.filter(run=run, source=source or 0, state=Case.State.DECIDED).exists()
     return JsonResponse(
         {"case": source, "finished": finished, "opinion": decision.opinion, "touched": sorted(recorded.touched)}
-        | _progress(access, run, SelectionForm(request.GET).selection())
+        | _progress(access, run, _selection(request))
     )
 
 

@@ -37,7 +37,7 @@ def _of_dates(left: str, right: str) -> Agreement:
     shorter, longer = sorted((left, right), key=len)
     if len(shorter) >= 4 and longer.startswith(shorter):
         return Agreement.CLOSE
-    if _DATE.match(shorter) or shorter.isdigit():
+    if all(_DATE.match(text) or text.isdigit() for text in (left, right)):
         return Agreement.CLOSE if left[:10] == right[:10] else Agreement.DIFFERENT
     return Agreement.UNKNOWN
 

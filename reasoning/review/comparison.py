@@ -35,6 +35,7 @@ class Partner(NamedTuple):
 
     target: int
     by_person: bool
+    name: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +116,8 @@ class _Candidate:
         shown = _compare(mine, facts, partners)
         if not any(value.agreement == Agreement.SAME for value in shown):
             elsewhere = _compare(mine, self._matches(mine, partners), partners)
-            shown += [value for value in elsewhere if value.agreement == Agreement.SAME]
+            if same := [value for value in elsewhere if value.agreement == Agreement.SAME]:
+                shown = [*same, *(value for value in shown if value.agreement != Agreement.DIFFERENT)]
         shown.sort(key=lambda value: (-value.agreement, value.fact.identifiability is None))
         distinct = {(value.fact.neighbour, value.fact.text): value for value in reversed(shown)}
         self.placed.update(value.fact for value in shown)
