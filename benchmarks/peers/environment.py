@@ -1,0 +1,28 @@
+"""The peers' own Python environment, which keeps their hundreds of packages out of ours."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+REQUIREMENTS = Path(__file__).with_name("requirements.txt")
+TORCH = "torch==2.13.0"  # installed first, so that no peer chooses the build
+
+
+def python_of(environment: Path) -> Path:
+    return environment.absolute() / "bin" / "python"
+
+
+def install(environment: Path) -> bool:
+    """Bring it to the pinned versions, unless it is there already. False if pip fails, which says why itself."""
+    pins, installed = f"{TORCH}\n{REQUIREMENTS.read_text()}", environment / "installed"
+    if installed.exists() and installed.read_text() == pins:
+        return True
+    print(f"Installing the peers in {environment} (about 2.5 GB)", file=sys.stderr)
+    pip: list[str | Path] = [python_of(environment), "-m", "pip", "install", "--quiet"]
+    steps: list[list[str | Path]] = [[*pip, TORCH], [*pip, "--requirement", REQUIREMENTS]]
+    if not python_of(environment).exists():
+        steps.insert(0, [sys.executable, "-m", "venv", environment])
+    if any(subprocess.run(step, stdout=sys.stderr).returncode for step in steps):
+        return False
+    installed.write_text(pins)
+    return True
