@@ -33,10 +33,9 @@ def add_read_flags(parser: argparse.ArgumentParser, sides: tuple[str, ...] = ())
     for flag, settings in FLAGS.items():
         field = {"label-property": "label_properties"}.get(flag, flag.replace("-", "_"))
         group.add_argument(f"--{flag}", dest=f"read_{field}", **settings)
+        unlisted: dict[str, Any] = settings | {"help": argparse.SUPPRESS}
         for side in sides:
-            group.add_argument(
-                f"--{side}-{flag}", dest=f"read_{side}_{field}", **settings | {"help": argparse.SUPPRESS}
-            )
+            group.add_argument(f"--{side}-{flag}", dest=f"read_{side}_{field}", **unlisted)
 
 
 def read_options(arguments: argparse.Namespace, side: str = "") -> ReadOptions:

@@ -5,6 +5,8 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from datetime import timedelta
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from tempfile import NamedTemporaryFile, TemporaryFile
 from typing import Any
@@ -16,6 +18,7 @@ from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import transaction
 from django.db.models import Max
+from django.utils import timezone
 
 from alignment_app.jobs import JobKind, Work, enqueue
 from alignment_app.models.graphs import GraphVersion, KnowledgeGraph
@@ -34,6 +37,7 @@ from reasoning.formats.snapshot import save_snapshot
 from reasoning.graph import Graph
 
 State = GraphVersion.State
+FAILURES_KEPT = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -157,8 +161,21 @@ def _stem(file_name: str) -> str:
     return (PurePosixPath(path.stem) if path.suffix.lower() in PACKED_SUFFIXES else path).stem
 
 
+def _unused_name(stem: str) -> str:
+    """Many files are called `source` or `export`."""
+    alike = GraphVersion.objects.filter(state__in=GraphVersion.LIVE, graph__name__startswith=stem)
+    taken = set(alike.values_list("graph__name", flat=True))
+    return next(name for name in chain([stem], (f"{stem} {number}" for number in count(2))) if name not in taken)
+
+
+def _dismiss_old_failures() -> None:
+    for version in GraphVersion.objects.filter(state=State.FAILED, created__lt=timezone.now() - FAILURES_KEPT):
+        delete_version(version)
+
+
 def _add_graph(user: User, upload: Upload, name: str, options: ReadOptions) -> GraphVersion:
-    graph = KnowledgeGraph.objects.create(name=(name or _stem(upload.name))[:200])
+    _dismiss_old_failures()
+    graph = KnowledgeGraph.objects.create(name=name[:200] or _unused_name(_stem(upload.name)[:190]))
     return _add_version(user, graph, upload, options)
 
 

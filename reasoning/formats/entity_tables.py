@@ -15,6 +15,7 @@ from reasoning.text import fold, looks_opaque, words
 ID_WORDS = {"id", "uri", "iri", "key", "uuid"}
 REFERENCE_WORDS = ID_WORDS | {"parent", "broader", "manager", "ref"}
 MISSING = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "NULL", "\\N"})
+ROW_NUMBERS = {"", "column1", "unnamed0", "index", "row", "rownum", "rownumber", "line"}
 ROUNDED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
 SAMPLE = 1000
 
@@ -58,12 +59,12 @@ def _counts_rows(cells: Sequence[str]) -> bool:
 
 
 def _without_row_numbers(table: Table, file: InputFile) -> dict[str, Sequence[str]]:
-    """pandas and R write their row index as a first column without a header."""
+    """A first column that only counts the rows, as pandas and R write one, is neither a key nor evidence."""
     columns: dict[str, Sequence[str]] = dict(zip(table.headers, table.columns, strict=True))
     first = table.headers[0]
-    unnamed = table.header_row and len(columns) > 1 and first in (unnamed_column(0), "Unnamed: 0")
-    if unnamed and first != file.options.id_column and _counts_rows(columns[first]):
-        file.warn("The first column has no header and only counts the rows, so it was left out.")
+    counter = table.header_row and len(columns) > 1 and phrase(first) in ROW_NUMBERS
+    if counter and fold(first) != fold(file.options.id_column) and _counts_rows(columns[first]):
+        file.warn(f"The first column, {first!r}, only counts the rows, so it was left out.")
         del columns[first]
     return columns
 
@@ -118,7 +119,11 @@ def _is_unique(cells: Sequence[str]) -> bool:
 
 
 def _id_column(columns: dict[str, Sequence[str]], name_column: str, file: InputFile) -> str:
-    if called := _first_called(IDS, (header for header, cells in columns.items() if any(cells))):
+    """A column called `id` is trusted as it is. One called `key` or `uri` must also be unique."""
+    trusted = (header for header in filter(_is_id_header, columns) if any(columns[header]))
+    if called := _first_called(
+        IDS, (header for header in trusted if phrase(header) == "id" or _is_unique(columns[header]))
+    ):
         return called
     likely = [*filter(_is_id_header, columns), next(iter(columns)), *filter(None, [name_column])]
     unique = next((header for header in likely if _is_unique(columns[header])), "")

@@ -6,7 +6,7 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -118,12 +118,13 @@ class InputFile:
             return str(match).removeprefix("\ufeff")
 
     @contextmanager
-    def decoding(self) -> Iterator[None]:
-        """Words the failures of a named encoding."""
+    def decoding(self, line: Callable[[], int] = lambda: 1) -> Iterator[None]:
+        """Words the failures of an encoding. `line` tells where the bytes that are being decoded begin."""
         try:
             yield
         except UnicodeError as error:
-            raise self.error(f"it is not {self.encoding} text ({error}); name its encoding") from None
+            lines = error.object[: error.start].count(b"\n") if isinstance(error, UnicodeDecodeError) else 0
+            raise self.error(f"it is not {self.encoding} text; name its encoding", line() + lines) from None
         except LookupError:
             raise self.error(f"there is no text encoding called {self.encoding!r}") from None
 

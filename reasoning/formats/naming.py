@@ -25,7 +25,7 @@ def with_names(graph: Graph, label_properties: Sequence[str] = (), language: str
     """The graph with its names. Given `label_properties`, no other property names anything."""
     labels = _numbers(graph, label_properties or LABEL_PROPERTIES)
     names = _first_values(graph, labels, language)
-    tails = _tails(graph) if graph.absolute_ids and not all(names) else [None] * len(graph)
+    tails: Names = _tails(graph) if graph.absolute_ids and not all(names) else [None] * len(graph)
     if not label_properties:
         if _are_titles(tails):
             _fill(names, tails)

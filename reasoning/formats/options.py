@@ -47,4 +47,5 @@ class ReadOptions:
     def of(cls, values: Mapping[str, Any]) -> Self:
         """The options among stored JSON, a form's data or parsed flags."""
         given = {field.name: values[field.name] for field in fields(cls) if values.get(field.name) is not None}
-        return cls(**given | {"label_properties": tuple(given.get("label_properties", ()))})
+        given["label_properties"] = tuple(given.get("label_properties", ()))
+        return cls(**given)

@@ -96,8 +96,9 @@ def _encoding(file: InputFile) -> str:
 
 def statements(file: InputFile, format: str) -> Iterator[Quad]:
     """Every statement, with odd IRIs kept as they are written. `format` is a key of `RDF_FORMATS`."""
-    encoding, xml = _encoding(file), None
-    with file.open() as stream, file.decoding():
+    encoding = _encoding(file)
+    xml: PlainXml | None = None
+    with file.open() as stream, file.decoding(lambda: xml.line if xml else 1):
         if stream.peek(3).startswith(codecs.BOM_UTF8):
             stream.read(3)
         pieces: Iterable[bytes]
@@ -106,11 +107,11 @@ def statements(file: InputFile, format: str) -> Iterator[Quad]:
         elif format == "jsonld":
             pieces = [prepared_json(file.content().decode(encoding).removeprefix("\ufeff").encode(), file)]
         else:
-            pieces = _shallow(_as_utf8(stream, encoding), file)
+            pieces = _shallow(_as_utf8(stream, file), file)
         try:
             yield from _parsed(pieces, format, file)
         except SyntaxError as error:
-            raise file.error(_cause(error.msg), error.lineno or (xml and xml.line)) from None
+            raise file.error(_cause(error.msg), error.lineno or (xml.line if xml else None)) from None
         except MemoryError as error:
             if "buffer" not in str(error):
                 raise
@@ -130,10 +131,15 @@ def _cause(message: str) -> str:
     return next((plain for start, plain in PLAINER.items() if cause.startswith(start)), " ".join(cause[:300].split()))
 
 
-def _as_utf8(stream: IO[bytes], encoding: str) -> Iterator[bytes]:
-    if codecs.lookup(encoding).name == "utf-8":
-        return iter(partial(stream.read, CHUNK_BYTES), b"")
-    return map(str.encode, iter(partial(io.TextIOWrapper(stream, encoding, newline="").read, CHUNK_BYTES), ""))
+def _as_utf8(stream: IO[bytes], file: InputFile) -> Iterator[bytes]:
+    if codecs.lookup(file.encoding).name == "utf-8":
+        yield from iter(partial(stream.read, CHUNK_BYTES), b"")
+        return
+    text, line = io.TextIOWrapper(stream, file.encoding, newline=""), 1
+    with file.decoding(lambda: line):
+        while piece := text.readline(CHUNK_BYTES):
+            line += piece.endswith("\n")
+            yield piece.encode()
 
 
 def _shallow(chunks: Iterable[bytes], file: InputFile) -> Iterator[bytes]:

@@ -17,7 +17,7 @@ def gather(statements: Iterable[Quad], file: InputFile) -> GraphBuilder:
     """This loop is most of the time that reading takes, which is why it fills the builder's arrays itself."""
     builder = GraphBuilder(absolute_ids=True)
     entities, predicates, add_relation = builder.entities, builder.predicates, builder.relations.extend
-    graph_names = set()
+    graph_names: set[object] = set()
     for subject, predicate, object_, graph_name in statements:
         id_ = subject.value if type(subject) is NamedNode else str(subject)
         if type(object_) is Literal:

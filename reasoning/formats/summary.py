@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reasoning.formats.options import ReadOptions
 from reasoning.formats.reading import Reading
@@ -64,25 +65,31 @@ def summarise(reading: Reading) -> Summary:
 
 
 def _samples(graph: Graph) -> list[Sample]:
-    """Spread evenly over the entities that can be linked."""
-    linkable = np.flatnonzero(~graph.blank)
-    places = np.linspace(0, len(linkable), min(SAMPLES, len(linkable)), endpoint=False).astype(int)
-    return [Sample(n, graph.ids[n], graph.names[n], _facts(graph, n)) for n in linkable[places].tolist()]
+    """Spread evenly over the named entities, with a few of those that have no name, if there are any."""
+    named = np.array([name is not None for name in graph.names], bool)
+    with_name, without = np.flatnonzero(named & ~graph.blank), np.flatnonzero(~named & ~graph.blank)
+    chosen = _spread(with_name, SAMPLES - min(2, len(without)))
+    chosen += _spread(without, SAMPLES - len(chosen))
+    return [Sample(number, graph.ids[number], graph.names[number], _facts(graph, number)) for number in chosen]
+
+
+def _spread(numbers: NDArray[np.intp], count: int) -> list[int]:
+    count = min(count, len(numbers))
+    return [int(numbers[place * len(numbers) // count]) for place in range(count)]
 
 
 def _facts(graph: Graph, entity: int) -> list[tuple[str, str]]:
     texts = [(predicate, graph.values[value].text) for _, predicate, value in graph.attributes_of(entity).tolist()]
     facts = [(predicate, text) for predicate, text in texts if text != graph.names[entity]]
-    facts += [
-        (p, graph.names[other] or graph.ids[other]) for _, p, other in graph.relations_from(entity)[:FACTS].tolist()
-    ]
+    for _, predicate, other in graph.relations_from(entity)[:FACTS].tolist():
+        facts.append((predicate, graph.names[other] or ("(blank node)" if graph.blank[other] else graph.ids[other])))
     return [(graph.predicates[predicate].name, text[:FACT_CHARACTERS]) for predicate, text in facts[:FACTS]]
 
 
 def _uses(terms: list[Term], numbers: Numbers) -> list[Use]:
     counts = np.bincount(numbers)
     most_used = np.argsort(-counts, kind="stable")[:LISTED]
-    return [Use(*terms[number], int(counts[number])) for number in most_used if counts[number]]
+    return [Use(terms[number].id, terms[number].name, int(counts[number])) for number in most_used if counts[number]]
 
 
 def _languages(graph: Graph) -> list[tuple[str, int]]:

@@ -135,6 +135,7 @@ REFUSALS = {
     "not RDF/XML": ("g.rdf", XML.format("\n<e:A>text</e:A>\n\n"), "g.rdf, line 3: "),
     "OWL/XML": ("g.owl", '<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "OWL/XML"),
     "not UTF-8": ("g.ttl", TURTLE.encode("latin-1"), "line 3: it is not UTF-8 text; name its encoding"),
+    "XML not in UTF-8": ("g.rdf", PLACE.encode("latin-1"), "line 2: it is not utf-8 text"),
     "gzip cut short": ("g.ttl.gz", gzip.compress(TURTLE.encode())[:-9], "damaged or cut short"),
     "several members": ("g.zip", zipped({"a.ttl": TURTLE, "b.ttl": TURTLE}), "choose one of: a.ttl, b.ttl"),
     "remote context": ("g.jsonld", '{\n"@context": "context.jsonld"}', "line 2: the context context.jsonld lies"),
