@@ -34,7 +34,7 @@ class LinkImportForm(forms.Form):
 
 
 class FormatForm(forms.Form):
-    suffix = forms.ChoiceField(label="Format", choices=FORMAT_CHOICES)
+    suffix = forms.ChoiceField(label="Format", choices=FORMAT_CHOICES, initial=".tsv")
     source_base = forms.CharField(
         label="Source base IRI",
         required=False,

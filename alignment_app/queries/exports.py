@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from itertools import chain
 
 from django.db.models import QuerySet
+from django.http import FileResponse, Http404
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.exports import Export
 from alignment_app.queries.cases import open_links
 from alignment_app.queries.decisions import standing_links
 from reasoning.formats.links.changes import compared, distinct
+from reasoning.formats.links.writing import format_of
 from reasoning.links import Link, Status
 
 DECIDED = {
@@ -24,6 +26,15 @@ DECIDED = {
 
 def receipts(alignment: Alignment) -> QuerySet[Export]:
     return alignment.exports.select_related("author").order_by("-pk")
+
+
+def export_file(export: Export) -> FileResponse:
+    try:
+        content = export.file.open("rb")
+    except FileNotFoundError:
+        raise Http404("This export's file is no longer in storage.") from None
+    media_type = format_of(export.suffix).media_type
+    return FileResponse(content, as_attachment=True, filename=export.file_name, content_type=media_type)
 
 
 def links_in_scope(alignment: Alignment, scope: str) -> Iterator[Link]:

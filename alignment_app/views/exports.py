@@ -1,7 +1,7 @@
 """Exporting links, receipts, and the changes since an export."""
 
 from django.core.paginator import Paginator
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST, require_safe
@@ -10,7 +10,7 @@ from alignment_app.forms.links import ChangesForm, ExportForm
 from alignment_app.models.access import Role
 from alignment_app.models.exports import Export
 from alignment_app.queries.access import Access
-from alignment_app.queries.exports import receipts
+from alignment_app.queries.exports import export_file, receipts
 from alignment_app.services.exports import create_export, export_changes
 from alignment_app.views.access import render_tab, requires
 from alignment_app.views.refusals import refusals_on
@@ -57,15 +57,6 @@ def export_since(request: HttpRequest, access: Access, export_id: int) -> HttpRe
 @requires(Role.ADMIN)
 def export_download(request: HttpRequest, access: Access, export_id: int) -> FileResponse:
     return export_file(get_object_or_404(receipts(access.alignment), pk=export_id))
-
-
-def export_file(export: Export) -> FileResponse:
-    try:
-        content = export.file.open("rb")
-    except FileNotFoundError:
-        raise Http404("This export's file is no longer in storage.") from None
-    media_type = format_of(export.suffix).media_type
-    return FileResponse(content, as_attachment=True, filename=export.file_name, content_type=media_type)
 
 
 def _hand_over(export: Export) -> HttpResponse:
