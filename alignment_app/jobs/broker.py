@@ -10,6 +10,7 @@ from alignment_app.models.jobs import Queue
 
 TASK = "kgalign.take_jobs"
 PAUSE_SECONDS = 3
+REDIS = settings.BROKER_URL.startswith("redis")
 
 logger = logging.getLogger(__name__)
 
@@ -25,22 +26,26 @@ app.conf.update(
     worker_cancel_long_running_tasks_on_connection_loss=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    # Otherwise Redis is told of each acknowledgement, and a worker that once fails to tell it takes no more messages.
+    broker_transport_options={"ack_emulation": False} if REDIS else {},
 )
 
 _failed_at = -float("inf")
 
 
-def wake(queue: str) -> None:
-    """Tell one worker to look at a queue. If the broker is down, idle workers send this again once it is back."""
+def wake(queue: str) -> bool:
+    """Tell one worker to look at a queue. False if the broker is down; idle workers send this again later."""
     global _failed_at
     if time.monotonic() - _failed_at < PAUSE_SECONDS:
-        return
+        return False
     try:
         with app.connection_for_write(connect_timeout=1, transport_options=_impatient()) as connection:
             app.send_task(TASK, args=[queue], queue=queue, connection=connection)
     except Exception as error:  # each transport has errors of its own
         _failed_at = time.monotonic()
         logger.warning("The broker cannot be reached, so jobs will wait: %s", error)
+        return False
+    return True
 
 
 def forget_delivered() -> None:
@@ -52,5 +57,4 @@ def forget_delivered() -> None:
 
 
 def _impatient() -> dict[str, int]:
-    redis = settings.BROKER_URL.startswith("redis")
-    return {"max_retries": 0} | ({"socket_connect_timeout": 1, "socket_timeout": 1} if redis else {})
+    return {"max_retries": 0} | ({"socket_connect_timeout": 1, "socket_timeout": 1} if REDIS else {})

@@ -5,6 +5,7 @@ import os
 import socket
 import threading
 import time
+from collections import deque
 from datetime import timedelta
 from functools import cache
 
@@ -35,20 +36,24 @@ def _register(queue: str) -> Worker:
     return Worker.objects.create(host=socket.gethostname(), pid=os.getpid(), queue=queue)
 
 
-def beat(worker: Worker) -> None:
+def beat(worker: Worker) -> int | None:
+    """If this worker is idle while a job waits, its queue is woken, and that job's id returned."""
     for work in list(under_way):
         work.leased.update(due_at=lease_end())
     worker.seen_at = timezone.now()
     worker.save()
-    if not under_way and (lifecycle.claimable().filter(queue=worker.queue) or lifecycle.overdue(worker.queue)):
-        wake(worker.queue)
+    if under_way:
+        return None
+    waiting = lifecycle.claimable().filter(queue=worker.queue).values_list("pk", flat=True).first()
+    return waiting if (waiting or lifecycle.overdue(worker.queue)) and wake(worker.queue) else None
 
 
-def keep_beating(queue: str) -> None:
-    """Never returns."""
-    while True:
+def beat_while_listening(queue: str) -> None:
+    """Returns only if the broker takes call after call about one job and nobody answers, not even this idle worker."""
+    calls: deque[int | None] = deque([None], maxlen=BEATS_A_LEASE + 1)
+    while under_way or None in calls or len(set(calls)) > 1:
         try:
-            beat(this_worker(queue))
+            calls.append(beat(this_worker(queue)))
         except Error as error:
             logger.warning("The %s worker cannot write to the database: %s", queue, error)
             connection.close()

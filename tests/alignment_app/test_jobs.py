@@ -4,9 +4,10 @@ from datetime import timedelta
 
 import pytest
 from django.db import OperationalError, connection
+from django.urls import reverse
 from django.utils import timezone
 
-from alignment_app.jobs import JobKind, Work, cancel, enqueue, heartbeat, lifecycle, retry
+from alignment_app.jobs import JobKind, Work, cancel, enqueue, heartbeat, lifecycle
 from alignment_app.jobs.kinds import known_kinds
 from alignment_app.jobs.work import attempt
 from alignment_app.models.graphs import KnowledgeGraph
@@ -123,6 +124,15 @@ def test_the_heartbeat_keeps_the_lease_of_a_silent_handler(job_of):
     assert fresh(job).state == "done"
 
 
+def test_a_worker_that_is_deaf_to_its_own_calls_gives_up(job_of, settings, monkeypatch):
+    settings.JOB_LEASE = timedelta(0)
+    outcomes = [True] * 11 + [False] + [True] * 9  # taken from the end; a broker that is down proves nothing
+    monkeypatch.setattr(heartbeat, "wake", lambda queue: outcomes.pop())
+    job_of(print)
+    heartbeat.beat_while_listening("import")
+    assert outcomes == []
+
+
 def test_cancelling_stops_the_handler_and_ends_the_job_once(job_of):
     ended = []
 
@@ -184,7 +194,7 @@ def test_a_lost_database_only_delays_the_job(job_of):
     assert (fresh(job).state, fresh(job).error) == ("done", "")
 
 
-def test_a_retried_job_resumes_from_its_checkpoint(job_of):
+def test_a_site_admin_sees_a_failure_and_retries_the_job_from_its_checkpoint(job_of, admin_client):
     def handle(work):
         if not work.checkpoint:
             with work.batch(half=True):
@@ -193,7 +203,10 @@ def test_a_retried_job_resumes_from_its_checkpoint(job_of):
 
     job = job_of(handle)
     drain()
-    retry(job)
+    page, retry = admin_client.get(reverse("job_list"), {"state": "failed"}).text, reverse("job_retry", args=[job.pk])
+    assert "The server is away." in page
+    assert retry in page
+    admin_client.post(retry)
     drain()
     assert fresh(job).state == "done"
 
