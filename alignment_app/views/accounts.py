@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST
 from alignment_app.forms.accounts import NewUserForm
 from alignment_app.services import accounts
 from alignment_app.views.access import absolute_url, signed_in, site_admin
-from reasoning.errors import KgalignError
+from alignment_app.views.refusals import refusals_as_messages, refusals_on
 
 
 class Account(auth.PasswordChangeView):
@@ -43,6 +43,9 @@ class SetPassword(auth.PasswordResetConfirmView):
         user = super().get_user(uidb64)
         return user if user and user.is_active else None
 
+    def render_to_response(self, context: dict[str, Any], **options: Any) -> HttpResponse:
+        return super().render_to_response(context, status=200 if context["validlink"] else 404, **options)
+
     def form_valid(self, form: Any) -> HttpResponse:
         lift_lockout(username=form.user.username)
         return super().form_valid(form)
@@ -53,10 +56,8 @@ class SetPassword(auth.PasswordResetConfirmView):
 def user_list(request: HttpRequest) -> HttpResponse:
     form = NewUserForm(request.POST or None)
     if form.is_valid():
-        try:
+        with refusals_on(form, "name"):
             return _users_page(request, NewUserForm(), link_for=accounts.add_user(**form.cleaned_data))
-        except KgalignError as error:
-            form.add_error("name", str(error))
     return _users_page(request, form)
 
 
@@ -73,10 +74,8 @@ def user_change(request: HttpRequest, user_id: int) -> HttpResponse:
     user = get_object_or_404(User, pk=user_id)
     standing = {"active": user.is_active, "site_admin": user.is_staff}
     standing |= {key: request.POST[key] == "yes" for key in standing if key in request.POST}
-    try:
+    with refusals_as_messages(request):
         accounts.set_standing(user, **standing)
-    except KgalignError as error:
-        messages.error(request, str(error))
     return redirect("/" if user == request.user and not user.is_staff else "user_list")
 
 

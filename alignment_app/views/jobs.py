@@ -4,12 +4,13 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from alignment_app import jobs
+from alignment_app.jobs.kinds import known_kinds
 from alignment_app.models.jobs import Job
 from alignment_app.queries.jobs import queue_summaries, workers_with_jobs
 from alignment_app.views.access import site_admin
@@ -25,6 +26,7 @@ def job_list(request: HttpRequest) -> HttpResponse:
         "queues": queue_summaries(),
         "workers": workers_with_jobs(),
         "counts": counts,
+        "standalone": _standalone_kinds(),
         "state": state,
         "page": Paginator(shown.order_by("-pk"), 50).get_page(request.GET.get("page")),
     }
@@ -36,6 +38,18 @@ def job_list(request: HttpRequest) -> HttpResponse:
 def job_cancel(request: HttpRequest, job_id: int) -> HttpResponse:
     jobs.cancel(Job.objects.filter(pk=job_id))
     return redirect("job_list")
+
+
+@site_admin
+@require_POST
+def job_retry(request: HttpRequest, job_id: int) -> HttpResponse:
+    jobs.retry(get_object_or_404(Job, pk=job_id, kind__in=_standalone_kinds(), run=None))
+    return redirect("job_list")
+
+
+def _standalone_kinds() -> list[str]:
+    """Jobs such as clearing away, whose failure changed nothing else. An upload or a run is retried from its page."""
+    return [kind.name for kind in known_kinds().values() if kind.on_end is None]
 
 
 @login_not_required
@@ -51,4 +65,5 @@ urlpatterns = [
     path("healthz", health, name="health"),
     path("jobs/", job_list, name="job_list"),
     path("jobs/<int:job_id>/cancel/", job_cancel, name="job_cancel"),
+    path("jobs/<int:job_id>/retry/", job_retry, name="job_retry"),
 ]

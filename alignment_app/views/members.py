@@ -20,6 +20,7 @@ from alignment_app.models.access import Invitation, Role
 from alignment_app.queries.access import Access
 from alignment_app.services import accounts, members
 from alignment_app.views.access import absolute_url, render_tab, requires
+from alignment_app.views.refusals import refusals_as_messages, refusals_on
 from reasoning.errors import KgalignError
 
 
@@ -27,13 +28,10 @@ from reasoning.errors import KgalignError
 def member_list(request: HttpRequest, access: Access) -> HttpResponse:
     form = NewMemberForm(request.POST or None)
     if form.is_valid():
-        try:
-            members.set_role(
-                access.alignment, accounts.user_named(form.cleaned_data["name"]), form.cleaned_data["role"]
-            )
-        except KgalignError as error:
-            form.add_error("name", str(error))
-        else:
+        with refusals_on(form, "name"):
+            user = accounts.user_named(form.cleaned_data["name"])
+            _check_is_another(access, user)
+            members.set_role(access.alignment, user, form.cleaned_data["role"])
             return _back(access)
     return _members_page(request, access, form=form)
 
@@ -43,17 +41,22 @@ def member_list(request: HttpRequest, access: Access) -> HttpResponse:
 def member_change(request: HttpRequest, access: Access, membership_id: int) -> HttpResponse:
     membership = get_object_or_404(access.alignment.memberships, pk=membership_id)
     form = RoleForm(request.POST)
-    if membership.user == access.user and not access.user.is_staff:
-        messages.error(request, "You cannot change your own role. Ask another admin.")
-    elif "remove" in request.POST:
-        members.remove_member(membership)
-        messages.success(request, f"{membership.user} is no longer a member. Their decisions are kept.")
-    elif form.is_valid():
-        members.set_role(access.alignment, membership.user, form.cleaned_data["role"])
-        messages.success(request, f"The role of {membership.user} is now {form.cleaned_data['role']}.")
-    else:
+    if "remove" not in request.POST and not form.is_valid():
         return HttpResponseBadRequest("There is no such role.", content_type="text/plain")
+    with refusals_as_messages(request):
+        _check_is_another(access, membership.user)
+        if "remove" in request.POST:
+            members.remove_member(membership)
+            messages.success(request, f"{membership.user} is no longer a member. Their decisions are kept.")
+        else:
+            members.set_role(access.alignment, membership.user, form.cleaned_data["role"])
+            messages.success(request, f"The role of {membership.user} is now {form.cleaned_data['role']}.")
     return _back(access)
+
+
+def _check_is_another(access: Access, user: User) -> None:
+    if user == access.user and not user.is_staff:
+        raise KgalignError("You cannot change your own role. Ask another admin.")
 
 
 @never_cache
@@ -70,7 +73,7 @@ def invitation_new(request: HttpRequest, access: Access) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def invitation_withdraw(request: HttpRequest, access: Access, invitation_id: int) -> HttpResponse:
-    access.alignment.invitations.filter(pk=invitation_id).delete()
+    get_object_or_404(access.alignment.invitations, pk=invitation_id).delete()
     return _back(access)
 
 

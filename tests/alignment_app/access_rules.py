@@ -1,0 +1,38 @@
+"""Who may reach each address, by its name or else its view's. `test_access.py` fails for any that is not here."""
+
+ANYONE, SIGNED_IN, VIEWER, CURATOR, ADMIN, SITE_ADMIN = range(6)
+
+# These check a secret in the address instead of a user.
+BY_SECRET = "password_set invitation reconcile service suggest propose entity"
+
+TO_REACH = {
+    ANYONE: f"login logout health {BY_SECRET}",
+    SIGNED_IN: "home account graph_list",
+    VIEWER: """
+        overview run_list run_detail run_voting evaluation evaluate_again audit_list audit_detail
+        review review_case review_search review_picture review_round case_list link_list export_list export_detail
+        graph_detail version_detail entity_list entity_detail comparison_detail
+    """,
+    CURATOR: "review_decide review_undo bulk_decide bulk_undo audit_judge audit_accept",
+    ADMIN: """
+        alignment_settings alignment_delete alignment_versions alignment_compare alignment_move
+        member_list member_change invitation_new invitation_withdraw
+        run_new run_cancel run_delete voting_start voting_resume voting_more voting_estimate votes_download
+        link_import link_import_undo export_new export_since export_download
+        version_upload version_read_again version_delete
+    """,
+    SITE_ADMIN: """
+        user_list user_reset user_change job_list job_cancel job_retry alignment_new
+        graph_upload graph_preview graph_rename graph_delete reconciliation reconciliation_revoke
+        voter_list voter_new voter_edit voter_test voter_delete
+    """,
+}
+
+# Where anything but a GET needs more than reaching the address does.
+TO_CHANGE = {
+    CURATOR: "audit_list",
+}
+
+
+def by_name(rules):
+    return {name: least for least, names in rules.items() for name in names.split()}
