@@ -87,7 +87,7 @@ def get_alignment(call: Call) -> Any:
 @endpoint(f"PATCH {ALIGNMENT}", Role.ADMIN, SUMMARY, body=SETTINGS)
 def change_alignment(call: Call) -> Any:
     """Change an alignment's settings."""
-    current = {name: getattr(call.alignment, name) for name in SETTINGS().fields}
+    current = {name: getattr(call.alignment, name) for name in SETTINGS().get_fields()}
     return alignments.change_alignment(call.alignment, **current | call.body)
 
 

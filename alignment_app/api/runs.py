@@ -65,7 +65,7 @@ def _run(call: Call, run_id: int) -> Run:
 def _watched(run: Run) -> dict[str, Any]:
     run.refresh_from_db()
     progress = run.jobs.filter(state__in=Job.ACTIVE).defer("arguments", "checkpoint").order_by("-state", "pk")[:8]
-    return {name: getattr(run, name) for name in RUN().fields} | {"progress": progress}
+    return {name: getattr(run, name) for name in RUN().get_fields()} | {"progress": progress}
 
 
 def _voting(chosen: dict[str, Any]) -> dict[str, Any] | None:

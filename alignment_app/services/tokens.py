@@ -21,7 +21,7 @@ def create_token(user: User, label: str) -> str:
 
 
 def revoke_token(user: User, token_id: int) -> None:
-    user.api_tokens.filter(pk=token_id).delete()
+    ApiToken.objects.filter(user=user, pk=token_id).delete()
 
 
 def user_of(secret: str) -> User | None:

@@ -8,6 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from alignment_app.forms.reconciliation import TokenForm
+from alignment_app.models.tokens import ApiToken
 from alignment_app.services.tokens import create_token, revoke_token
 from alignment_app.views.access import absolute_url, signed_in
 
@@ -22,7 +23,7 @@ def token_list(request: HttpRequest) -> HttpResponse:
     form, secret = TokenForm(request.POST if request.method == "POST" else None), ""
     if form.is_valid():
         form, secret = TokenForm(), create_token(user, form.cleaned_data["label"])
-    tokens = user.api_tokens.order_by("-pk")
+    tokens = ApiToken.objects.filter(user=user).order_by("-pk")
     context = {"form": form, "secret": secret, "tokens": tokens, "api": absolute_url(request, "/api/v1")}
     return render(request, "api/tokens.html", context, status=400 if form.errors else 200)
 
