@@ -14,6 +14,8 @@ from reasoning.formats.vocabulary import (
     LABEL_PROPERTIES,
     LESSER_LABEL_PROPERTIES,
     NAMES,
+    XL_LITERAL_FORM,
+    XL_PREF_LABEL,
     phrase,
 )
 from reasoning.graph import Graph, Term
@@ -27,6 +29,7 @@ def with_names(graph: Graph, label_properties: Sequence[str] = (), language: str
     names = _first_values(graph, labels, language)
     tails: Names = _tails(graph) if graph.absolute_ids and not all(names) else [None] * len(graph)
     if not label_properties:
+        _fill(names, _label_resources(graph, language))
         if _are_titles(tails):
             _fill(names, tails)
         labels += _fill_from_other_properties(names, graph, labels, language)
@@ -90,6 +93,17 @@ def _language_order(counts: Counter[str], wanted: str) -> dict[str, int]:
 
 def _fill(names: Names, others: Names) -> None:
     names[:] = [name or other for name, other in zip(names, others, strict=True)]
+
+
+def _label_resources(graph: Graph, language: str) -> Names:
+    """SKOS-XL thesauri keep each label's text on a node of its own."""
+    links, forms = _numbers(graph, [XL_PREF_LABEL]), _numbers(graph, [XL_LITERAL_FORM])
+    if not (links and forms):
+        return [None] * len(graph)
+    texts = {label: value for label, _, value in graph.attributes[graph.attributes[:, 1] == forms[0]].tolist()}
+    labelled = graph.relations[graph.relations[:, 1] == links[0]].tolist()
+    rows = [(entity, predicate, texts[label]) for entity, predicate, label in labelled if label in texts]
+    return _first_values(replace(graph, attributes=np.array(rows, np.int32).reshape(-1, 3)), links, language)
 
 
 def _tails(graph: Graph) -> Names:

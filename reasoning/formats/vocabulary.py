@@ -11,6 +11,8 @@ XSD = "http://www.w3.org/2001/XMLSchema#"
 RDF_TYPE = RDF + "type"
 RDFS_LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
 SKOS_ALT_LABEL = SKOS + "altLabel"
+XL_PREF_LABEL = "http://www.w3.org/2008/05/skos-xl#prefLabel"
+XL_LITERAL_FORM = "http://www.w3.org/2008/05/skos-xl#literalForm"
 STRING_TYPES = frozenset({XSD + "string", RDF + "langString", RDF + "dirLangString"})
 
 # Best first.

@@ -59,6 +59,7 @@ def test_xml_as_older_ontologies_have_it(read, content):
         (':x rdfs:label "Genf"@de, "Geneva"@en, "Genève"@fr-CH', {"language": "FR"}, "Genève"),
         (':x rdfs:label "B" ; :code "C"', {"label_properties": ("ex:code",)}, "C"),
         (':x rdfs:label " " ; foaf:name "F"', {}, "F"),
+        ('@prefix xl: <http://www.w3.org/2008/05/skos-xl#> . :x xl:prefLabel [ xl:literalForm "X" ]', {}, "X"),
         (':x :hasName "N"', {}, "N"),
         (':x :given_name "Ada" ; :surname "Byron" ; :title "Lady"', {}, "Ada Byron"),
         (':x rdfs:label "L"^^<http://www.w3.org/1999/02/22-rdf-syntax-ns#langString>', {}, "L"),
