@@ -23,6 +23,7 @@ from reasoning.evaluation.tables import Row, format_table
 LABSE = "sentence-transformers/LaBSE"
 SEEDED = ("dbp15k_zh_en", "dbp15k_fr_en", "ids15k_en_fr", "openea_d_w", "dbp_fb")
 GRAPHS = (*SEEDED, "doremus_ht", "oaei_persons1")
+# Not names100k_wd: pyJedAI would fill a matrix of 200,000 squared, and Splink is not made for a single column.
 TABLES = ("dblp_acm", "abt_buy", "amazon_google")
 
 
@@ -38,8 +39,8 @@ RIVALS = {
     "sketch": Rival(SEEDED, SEEDED, floor=2, goal=4),
     "plain": Rival(tuple(name for name in SEEDED if name != "openea_d_w"), ("dbp15k_zh_en",), floor=10, goal=10),
     "flora": Rival(GRAPHS, ("ids15k_en_fr",)),
-    "pyjedai": Rival((*TABLES, "names100k_wd"), TABLES),
-    "splink": Rival((*TABLES, "names100k_wd"), TABLES),
+    "pyjedai": Rival(TABLES, TABLES),
+    "splink": Rival(TABLES, TABLES),
 }
 PEERS = ("flora", "pyjedai", "splink")  # these need an environment of their own
 

@@ -22,7 +22,8 @@ TEXTS = ("name", "authors", "venue", "manufacturer")
 # The example's levels, continued below its last (12) because titles are longer than the names of businesses.
 EXPONENTS = (24, 20, 16, 12, 10, 8, 6, 4)
 RARE_WORDS = 2
-LEAST_PROBABILITY = 0.5
+# The example's cut. Random pairs include true ones, so the name alone cannot lift a pair much past even odds.
+LEAST_WEIGHT = -5
 SIDES = ("source", "target")
 
 
@@ -79,8 +80,10 @@ def main(folder: Path) -> None:
     linker = Linker(sides, model(table))
     linker.training.estimate_u_using_random_sampling(max_pairs=1e6, seed=0)
     linker.training.estimate_parameters_using_expectation_maximisation("l.rare[1] = r.rare[1]")
-    predictions = linker.inference.predict(threshold_match_probability=LEAST_PROBABILITY)
-    clusters = linker.clustering.cluster_using_single_best_links(predictions, list(SIDES), LEAST_PROBABILITY)
+    predictions = linker.inference.predict(threshold_match_weight=LEAST_WEIGHT)
+    clusters = linker.clustering.cluster_using_single_best_links(
+        predictions, list(SIDES), threshold_match_weight=LEAST_WEIGHT
+    )
     partners = clusters.as_pandas_dataframe().pivot(index="cluster_id", columns="side", values="id")
     write_links(folder, partners[list(SIDES)].dropna().itertuples(index=False))
 
