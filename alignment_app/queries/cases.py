@@ -131,11 +131,12 @@ def count_left(user: User, run: Run, selection: Selection) -> str:
 
 def queue_sizes(run: Run) -> dict[str, int]:
     cases = Case.objects.filter(run=run)
-    by_state = dict(cases.values_list("state").annotate(Count("state")))
+    by_state: dict[str | None, int] = dict(cases.values_list("state").annotate(Count("state")))
+    by_state[None] = sum(by_state.values())
     parts = {f"{name}_": Count("pk", filter=queue.condition) for name, queue in QUEUES.items() if queue.condition}
     unresolved = cases.filter(state=State.UNRESOLVED).aggregate(**parts)
     return {
-        name: unresolved.get(f"{name}_", by_state.get(queue.state, 0) if queue.state else sum(by_state.values()))
+        name: unresolved[f"{name}_"] if queue.condition else by_state.get(queue.state, 0)
         for name, queue in QUEUES.items()
     }
 

@@ -241,7 +241,7 @@ def _summaries(version: int, nameless: Sequence[int], ignored: Collection[int]) 
     holds = defaultdict(list, {number: [entity.label] for number, entity in beyond.items() if entity.name})
     for triple in _triples(version, further, 6, incoming=False):
         holds[triple.entity].append(unescaped(triple.value))
-    parts = defaultdict(list)
+    parts: dict[int, list[str]] = defaultdict(list)
     for triple in sorted(near, key=lambda triple: triple.neighbour is not None):
         parts[triple.entity] += [unescaped(triple.value)] if triple.neighbour is None else holds[triple.neighbour]
     return {number: " · ".join(dict.fromkeys(filter(None, texts))) for number, texts in parts.items() if any(texts)}

@@ -56,8 +56,9 @@ def standing_links(alignment: Alignment, statuses: Collection[Status]) -> Iterat
             "by_search",
         )
     )
-    for source, target, kind, probability, source_name, target_name, *made in rows.iterator(2000):
-        yield Link(source, target, Status(kind), probability, source_name or None, target_name or None, *made)
+    for source, target, kind, probability, source_name, target_name, author, time, by_search in rows.iterator(2000):
+        names = source_name or None, target_name or None
+        yield Link(source, target, Status(kind), probability, *names, author, time, by_search)
 
 
 def _name(version: int, identifier: str) -> Subquery:

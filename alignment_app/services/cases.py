@@ -199,7 +199,7 @@ def follow_batch(alignment: Alignment, batch: Batch, source_ids: Collection[str]
 def _follow_part(alignment: Alignment, batch: Batch, source_ids: Collection[str]) -> None:
     for chunk in chunks(source_ids, SOURCES_A_BATCH):
         undone = batch.decisions.filter(source_identifier__in=chunk, alignment=alignment) if batch.undone else ()
-        follow(alignment, alignment.current_run, chunk, undone)
+        follow(alignment, alignment.current_run, chunk, list(undone))
 
 
 def _follow_large_batch(work: Work) -> None:
@@ -232,7 +232,9 @@ def apply_votes(run: Run, results: Iterable[VoteResult]) -> None:
             result, claims = of_source[source], corner.claims[source].values()
             for claim in claims:
                 claim.from_votes = float(result.shifts.get(claim.target, 0.0))
-            chosen = {claim.target for claim in claims if claim.score is not None and claim.assumed > LINKED}
+            chosen: set[int | None] = {
+                claim.target for claim in claims if claim.score is not None and claim.assumed > LINKED
+            }
             case.vote, case.vote_target = str(result.outcome), result.winner
             case.disputed = result.outcome == Case.Vote.WON and result.winner not in (chosen or {None})
         corner.settle()

@@ -368,8 +368,8 @@ def undo_batch(batch: Batch, user: User) -> Batch:
 def reopen(alignment: Alignment, author: User, decision_ids: Iterable[int], title: str) -> Batch:
     """Withdraw decisions whose entities have changed in a new version of a graph. Their cases say so."""
     with locked(alignment.pk) as alignment:
-        entries = Decision.objects.filter(undoing__isnull=True, kind__in=Decision.VERDICTS)
-        entries = entries.values_list("alignment", "pk", "source_identifier", "target_identifier")
+        verdicts = Decision.objects.filter(undoing__isnull=True, kind__in=Decision.VERDICTS)
+        entries = verdicts.values_list("alignment", "pk", "source_identifier", "target_identifier")
         found = [row for chunk in chunks(set(decision_ids)) for row in entries.filter(pk__in=chunk)]
         rows = _reversals(Kind.REOPENED.value, (row[1:] for row in found if row[0] == alignment.pk))
         batch = Batch.objects.create(alignment=alignment, author=author, title=title, recorded=len(rows))

@@ -125,7 +125,7 @@ class _Candidate:
 
     def _matches(self, mine: Sequence[Fact], partners: Mapping[int, Partner]) -> list[Fact]:
         """The same neighbour or value under a property that the run did not map. Short values agree by chance."""
-        linked = (self.by_neighbour.get(partners[f.neighbour].target) for f in mine if f.neighbour in partners)
+        linked = (self.by_neighbour.get(target) for target in _linked(mine, partners))
         equal = (self.by_text.get(fold(fact.text)) for fact in mine if len(fact.text) >= 4)
         return list(dict.fromkeys(fact for fact in (*linked, *equal) if fact))
 
@@ -133,10 +133,16 @@ class _Candidate:
         return [fact for fact in self.facts if fact not in self.placed]
 
 
+def _linked(facts: Sequence[Fact], partners: Mapping[int, Partner]) -> dict[int, tuple[Partner, Fact]]:
+    """The facts whose neighbours are linked, by the target at the other end."""
+    found = ((partners.get(fact.neighbour), fact) for fact in facts if fact.neighbour is not None)
+    return {partner.target: (partner, fact) for partner, fact in found if partner}
+
+
 def _compare(mine: Sequence[Fact], theirs: Sequence[Fact], partners: Mapping[int, Partner]) -> list[Shown]:
     if not theirs:
         return []
-    linked = {partners[f.neighbour].target: (partners[f.neighbour], f) for f in mine if f.neighbour in partners}
+    linked = _linked(mine, partners)
     unlinked = [fact for fact in mine if fact.neighbour not in partners]
     equal = {fold(fact.text): fact for fact in unlinked}
     # Where a property has many values, or is a name, one more value contradicts nothing.

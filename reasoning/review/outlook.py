@@ -34,7 +34,7 @@ def assess(source: Numbers, target: Numbers, probability: Doubles, rival: Double
     sources, first, row = np.unique(source[order], return_index=True, return_inverse=True)
     probability, rival, best = probability[order], rival[order], order[first]
 
-    errors = np.bincount(row, np.where(probability > LINKED, 1 - probability, probability))
+    errors = np.bincount(row, np.where(probability > LINKED, 1 - probability, probability)).astype(np.float64)
     # A rival at q falls to 0 if the pair is right, and rises to q / (1 - p) if not. This is the error that it sheds.
     rivals_errors = np.bincount(row, np.clip(probability + 2 * rival - 1, 0, probability))
     return Outlook(

@@ -78,7 +78,7 @@ def test_every_case_comes_up_once_and_the_place_lives_in_the_address(towns):
             page.reload()
             expect(heading(page)).to_have_text(names[-1])
         press(page, "Enter" if len(names) % 2 else "s")
-    assert len(names) == len(set(names)) == len(towns.log) == 5
+    assert len(names) == len(set(names)) == len(towns.log) == 4  # deciding one Newport settles the other
     expect(page.locator("#left")).to_have_text("0")
 
 
@@ -214,7 +214,7 @@ def test_the_evidence_is_on_one_screen_and_accessible(towns, scheme):
     assert marks == ["shown to the model", "close", "differs"]
     assert page.evaluate("document.documentElement.scrollHeight") == 768
     assert faults_of_access(page) == []
-    for keys, text in (["v", "ArrowRight"], "宾士镇市? Round 2"), (["g"], "2 linked pairs"), (["?"], "Use these keys"):
+    for keys, text in (["v", "ArrowRight"], "宾士镇市? Round 2"), (["g"], "1 linked pair"), (["?"], "Use these keys"):
         press(page, *keys)
         expect(page.get_by_role("dialog")).to_contain_text(text)
         assert faults_of_access(page) == []
