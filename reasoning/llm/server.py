@@ -3,8 +3,8 @@
 import random
 import re
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
+from multiprocessing.pool import ThreadPool
 from threading import Event
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -53,22 +53,21 @@ class ServerVoter:
     def ask(self, questions: Sequence[Question]) -> Replies:
         """After a fatal error nothing more is sent, but the replies that are under way are still handed over."""
         stop, fatal = Event(), None
-        pool = ThreadPoolExecutor(self._concurrency)
-        try:
-            pending = {pool.submit(self._ask, question, stop): index for index, question in enumerate(questions)}
-            for future in as_completed(pending):
-                try:
-                    if result := future.result():
-                        yield pending[future], result
-                except ModelError as error:
-                    fatal = fatal or error
-        finally:
-            stop.set()
-            pool.shutdown(wait=False, cancel_futures=True)
+        # Unlike an executor's, these threads do not hold up Ctrl-C until a slow server has answered.
+        with ThreadPool(self._concurrency) as pool:
+            results = pool.imap_unordered(lambda task: (task[0], self._ask(task[1], stop)), enumerate(questions))
+            try:
+                for index, result in results:
+                    if isinstance(result, ModelError):
+                        fatal = fatal or result
+                    elif result:
+                        yield index, result
+            finally:
+                stop.set()
         if fatal:
             raise fatal
 
-    def _ask(self, question: Question, stop: Event) -> Reply | Failure | None:
+    def _ask(self, question: Question, stop: Event) -> Reply | Failure | ModelError | None:
         if stop.is_set():
             return None
         answered = self._answered
@@ -101,7 +100,7 @@ class ServerVoter:
         )
         return response.text
 
-    def _failure(self, error: Exception, alone: bool, stop: Event) -> Failure:
+    def _failure(self, error: Exception, alone: bool, stop: Event) -> Failure | ModelError:
         """A request that failed `alone`, while others were answered, says nothing against the server."""
         cause = self._explain(error)
         if _too_long(error):
@@ -111,7 +110,7 @@ class ServerVoter:
         if _status(error) in (401, 403, 404) or self._strikes >= DOWN:
             stop.set()
             self._strikes = 0
-            raise self._unusable(error) from None
+            return self._unusable(error)
         return Failure(cause)
 
     def _unusable(self, error: Exception) -> ModelError:
