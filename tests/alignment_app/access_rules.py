@@ -7,7 +7,7 @@ BY_SECRET = "password_set invitation reconcile service suggest propose entity"
 
 TO_REACH = {
     ANYONE: f"login logout health {BY_SECRET}",
-    SIGNED_IN: "home account graph_list",
+    SIGNED_IN: "home account graph_list token_list api_docs api_schema",
     VIEWER: """
         overview run_list run_detail run_voting evaluation evaluate_again audit_list audit_detail
         review review_case review_search review_picture review_round case_list link_list export_list export_detail
@@ -34,5 +34,27 @@ TO_CHANGE = {
 }
 
 
-def by_name(rules):
-    return {name: least for least, names in rules.items() for name in names.split()}
+# The API's endpoints, each a method and a route, by their functions' names.
+TO_CALL = {
+    SIGNED_IN: "get_me list_alignments list_graphs",
+    VIEWER: """
+        get_graph get_version list_entities list_triples list_changes get_alignment get_standing
+        list_runs get_run get_voting evaluate_run list_cases get_case list_decisions list_audits get_audit
+        list_imports list_exports get_export
+    """,
+    CURATOR: "decide undo_decision decide_many undo_batch start_audit judge_link accept_audit undo_acceptance",
+    ADMIN: """
+        upload_version delete_version read_again change_alignment delete_alignment compare_version move_to_version
+        list_members set_member remove_member
+        start_run delete_run cancel_run list_voters add_voting resume_voting vote_more download_votes
+        create_import take_back_import create_export download_export export_changes
+    """,
+    SITE_ADMIN: """
+        upload_graph rename_graph delete_graph create_alignment
+        list_reconciliation open_reconciliation revoke_reconciliation
+    """,
+}
+
+
+def by_name(rules, prefix=""):
+    return {prefix + name: least for least, names in rules.items() for name in names.split()}

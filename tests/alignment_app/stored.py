@@ -19,7 +19,7 @@ VOTER_KEY = "not-a-real-key"
 def populate(server_url):
     """Takes the demo pair through every step. Returns the ids and secrets that addresses are made of."""
     from alignment_app.models.access import Role
-    from alignment_app.services import accounts, members, reconciliation
+    from alignment_app.services import accounts, members, reconciliation, tokens
 
     admin = accounts.first_admin()
     alignment, ids = _aligned(admin, server_url)
@@ -29,6 +29,7 @@ def populate(server_url):
     ids["invitation_id"] = alignment.invitations.get().pk
     ids["token"] = reconciliation.open_graph(alignment.source.graph, admin, "OpenRefine")
     ids["token_id"] = alignment.source.graph.reconciliation_tokens.get().pk
+    tokens.create_token(admin, "A script")
     return ids | _reviewed(alignment, accounts.user_named("the-curator"), admin)
 
 
@@ -120,11 +121,14 @@ def exports_then_and_now():
 def main():
     path = FOLDER / f"{version('kgalign')}.zip"
     FOLDER.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder, stand_in_server() as url:
-        with Site(Path(folder), KGALIGN_SECRET_KEY="for the stored test data only") as site:
-            site.command("user", "add", "admin", "--admin")
-            site.call(populate, url)
-            written = site.command("backup", path)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        stand_in_server() as url,
+        Site(Path(folder), KGALIGN_SECRET_KEY="for the stored test data only") as site,
+    ):
+        site.command("user", "add", "admin", "--admin")
+        site.call(populate, url)
+        written = site.command("backup", path)
     print(written.stdout or written.stderr.splitlines()[-1])
     return written.returncode
 

@@ -1,5 +1,6 @@
 """Every address, as every kind of user."""
 
+import json
 import re
 from dataclasses import dataclass
 from urllib.parse import quote
@@ -12,12 +13,14 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 from django.utils.regex_helper import normalize
 
+from alignment_app.api.endpoints import ENDPOINTS, EndpointView
 from alignment_app.jobs import enqueue
 from alignment_app.models.access import Membership, Role
 from alignment_app.models.graphs import Entity, GraphVersion
 from alignment_app.services import accounts, members
 from alignment_app.services.alignments import create_alignment
 from alignment_app.services.graphs import add_graph
+from alignment_app.services.tokens import create_token
 from benchmarks.stand_in import stand_in_server
 from tests.alignment_app import access_rules as rules
 from tests.alignment_app.stored import populate
@@ -26,8 +29,11 @@ from tests.alignment_app.working import drain
 pytestmark = pytest.mark.django_db
 
 USERS = [None, "stranger", "the-viewer", "the-curator", "the-admin", "admin"]  # in the order of the rules' levels
-TO_REACH, TO_CHANGE = rules.by_name(rules.TO_REACH), rules.by_name(rules.TO_CHANGE)
+TO_REACH = rules.by_name(rules.TO_REACH) | rules.by_name(rules.TO_CALL, "API ")
+TO_CHANGE = rules.by_name(rules.TO_CHANGE)
 QUERY = "?case=0&choose=0&source={version_id}&id={entity_id}"
+# For endpoints that check their body before they look for their subject.
+BODIES = {"/voting/more": {"requests": 20}, "/verdicts": {"place": 2, "verdict": "right"}}
 
 
 @dataclass(frozen=True)
@@ -35,10 +41,11 @@ class Address:
     name: str
     template: str
     parameters: list
+    methods: tuple = ("GET", "POST")
 
     @property
-    def methods(self):
-        return ["GET", "POST", *(["PUT", "PATCH", "DELETE"] if self.template.startswith("api/") else [])]
+    def in_api(self):
+        return self.name.startswith("API ")
 
     def least(self, method):
         return max(TO_REACH[self.name], 0 if method == "GET" else TO_CHANGE.get(self.name, 0))
@@ -46,7 +53,7 @@ class Address:
     def path(self, ids):
         if self.name == "password_set" and ids["token"] != "wrong":
             ids = ids | {"token": ids["password_token"]}
-        return "/" + self.template % ids + QUERY.format(**ids)
+        return "/" + self.template % ids + ("" if self.in_api else QUERY.format(**ids))
 
 
 def addresses(resolver=None, prefix=""):
@@ -54,6 +61,9 @@ def addresses(resolver=None, prefix=""):
         expression = prefix + pattern.pattern.regex.pattern.removeprefix("^")
         if isinstance(pattern, URLResolver):
             yield from addresses(pattern, expression)
+        elif issubclass(getattr(pattern.callback, "cls", object), EndpointView):
+            for endpoint in (one for one in ENDPOINTS if one.route == str(pattern.pattern)):
+                yield Address(f"API {endpoint.handler.__name__}", *normalize(expression)[0], (endpoint.method,))
         else:
             yield Address(pattern.name or pattern.callback.__name__, *normalize(expression)[0])
 
@@ -65,11 +75,17 @@ def client_of(name, **options):
     return client
 
 
+def bearer_of(name):
+    token = create_token(User.objects.get(username=name), "Test") if name else "wrong"
+    return client_of(None, headers={"Authorization": f"Bearer {token}"})
+
+
 def attempt(client, method, path):
     """Whatever the request changes is taken back."""
     cookies = {name: cookie.value for name, cookie in client.cookies.items()}
+    body = next((json.dumps(body) for end, body in BODIES.items() if path.endswith(end)), "")
     with transaction.atomic():
-        reply = client.generic(method, path)
+        reply = client.generic(method, path, body, "application/json")
         transaction.set_rollback(True)
     client.cookies.load(cookies)
     return reply
@@ -108,16 +124,17 @@ def test_every_address_has_a_rule_and_every_rule_an_address():
 def test_every_address_keeps_its_rule(ids):
     other = strangers_alignment()
     clients, forger = [client_of(name) for name in USERS], client_of("admin", enforce_csrf_checks=True)
-    faults = []
+    bearers, faults = [bearer_of(name) for name in USERS], []
     for address in addresses():
-        faults += let_in_wrongly(address, ids, clients)
-        faults += kept_out_wrongly(address, ids, clients)
+        for callers in [clients, bearers] if address.in_api else [clients]:
+            faults += let_in_wrongly(address, ids, callers)
+            faults += kept_out_wrongly(address, ids, callers)
         faults += reached_through_another(address, ids, other, clients[rules.SIGNED_IN])
         if address.name in rules.BY_SECRET.split():
             if not refused(attempt(clients[0], "GET", address.path(ids | {"token": "wrong", "secret": "wrong"}))):
                 faults.append(f"{address.name} takes a wrong secret")
-        elif not refused(attempt(forger, "POST", address.path(ids))):
-            faults.append(f"{address.name} takes a POST without a CSRF token")
+        elif (method := address.methods[-1]) != "GET" and not refused(attempt(forger, method, address.path(ids))):
+            faults.append(f"{address.name} takes a {method} without a CSRF token")
     assert faults == []
 
 
