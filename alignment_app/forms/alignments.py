@@ -16,8 +16,8 @@ PARTNERS = [
 
 
 class NewAlignmentForm(forms.Form):
-    source = forms.ModelChoiceField(None, help_text="Curators go through this graph's entities.")
-    target = forms.ModelChoiceField(None, help_text="Their counterparts are sought in this one.")
+    source = forms.ModelChoiceField(ready_versions(), help_text="Curators go through this graph's entities.")
+    target = forms.ModelChoiceField(ready_versions(), help_text="Their counterparts are sought in this one.")
     name = forms.CharField(max_length=200, required=False, help_text="Leave empty to name it after the graphs.")
     seeds = forms.FileField(
         required=False,
@@ -27,12 +27,6 @@ class NewAlignmentForm(forms.Form):
     cardinality = forms.ChoiceField(
         label="Partners", choices=PARTNERS, initial=Cardinality.ONE_TO_ONE.value, widget=forms.RadioSelect
     )
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        for field in self.fields.values():
-            if isinstance(field, forms.ModelChoiceField):
-                field.queryset = ready_versions()
 
 
 class AlignmentSettingsForm(forms.Form):

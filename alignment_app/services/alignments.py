@@ -65,7 +65,7 @@ def create_alignment(
 
 
 def change_alignment(
-    alignment: Alignment, *, name: str, cardinality: str, types: Sequence[str], double_review: bool
+    alignment: Alignment, *, name: str, cardinality: str, double_review: bool, types: Sequence[str] = ()
 ) -> Alignment:
     """A run keeps the cardinality and types that it started with; the next one takes the new ones."""
     with locked(alignment.pk) as alignment:

@@ -43,7 +43,7 @@ def alignment_settings(request: HttpRequest, access: Access) -> HttpResponse:
     form = AlignmentSettingsForm(access.alignment, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            change_alignment(access.alignment, **{"types": []} | form.cleaned_data)
+            change_alignment(access.alignment, **form.cleaned_data)
             messages.success(request, "The settings are saved.")
             return redirect("alignment_settings", access.alignment.pk)
     return render_tab(request, access, "alignments/settings.html", form=form)

@@ -6,7 +6,6 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 
 from alignment_app.models.access import Role
-from alignment_app.models.cases import Case
 from alignment_app.models.decisions import Decision
 from alignment_app.models.runs import Run
 from alignment_app.queries import overview as figures
@@ -21,7 +20,7 @@ SHOWN_MATCHES = 200
 def overview(request: HttpRequest, access: Access) -> HttpResponse:
     alignment = access.alignment
     counts = figures.decision_counts(alignment)
-    context = {
+    context: dict[str, Any] = {
         "latest": alignment.runs.order_by("-number").first(),
         "counts": counts,
         "links": sum(counts.get(kind, 0) for kind in Decision.LINKS),
@@ -39,7 +38,6 @@ def _run_figures(run: Run) -> dict[str, Any]:
     return {
         "run": run,
         "standing": standing,
-        "states": [(state, standing.by_state[state]) for state in Case.State],
         "spread": bar_plot(
             "Undecided sources, by the probability of their best candidate",
             "Probability of the best candidate (%)",
