@@ -110,7 +110,7 @@ def select_cases(run: Run, selection: Selection) -> QuerySet[Case]:
 def cases_for(user: User, run: Run, selection: Selection) -> QuerySet[Case]:
     """Under double review, a case that the user has answered is somebody else's to do."""
     cases = select_cases(run, selection)
-    return cases.exclude(answered_by=user) if selection.drains else cases
+    return cases.exclude(answered_by=user) if selection.drains and run.alignment.double_review else cases
 
 
 def unheld(cases: QuerySet[Case], user: User) -> QuerySet[Case]:

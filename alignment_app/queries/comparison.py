@@ -8,13 +8,13 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from django.db import connection
 from django.utils.text import Truncator
 
 from alignment_app.models.cases import Claim
-from alignment_app.models.graphs import Entity, GraphVersion, Triple
+from alignment_app.models.graphs import Entity, GraphVersion
 from alignment_app.models.runs import Run
 from alignment_app.queries.decisions import chunks
+from alignment_app.queries.neighbours import NearTriple, triples_around
 from reasoning.review.comparison import NAMES, Fact, Partner, Property, Row, align_facts
 from reasoning.review.outlook import LINKED
 from reasoning.text import fold, is_minted, split_iri, unescaped
@@ -117,33 +117,6 @@ def titled(version: int, numbers: Iterable[int]) -> dict[int, Named]:
     return entities | {number: entities[number]._replace(summary=text) for number, text in summaries.items()}
 
 
-class _Triple(NamedTuple):
-    entity: int
-    predicate: int
-    incoming: bool
-    neighbour: int | None
-    value: str
-    language: str
-
-
-def _triples(version: int, entities: Collection[int], limit: int, *, incoming: bool = True) -> list[_Triple]:
-    """At most `limit` a direction for each entity, in one query. The ORM cannot limit the parts of a union."""
-    table, obj = Triple._meta.db_table, connection.ops.quote_name("object")
-    selects = [
-        f"SELECT subject, predicate, 0, {obj}, value, language FROM {table} WHERE version_id = %s AND subject = %s"
-    ]
-    if incoming:
-        selects += [
-            f"SELECT {obj}, predicate, 1, subject, value, language FROM {table} WHERE version_id = %s AND {obj} = %s"
-        ]
-    parts = [f"SELECT * FROM ({select} LIMIT %s) AS part" for select in selects] * len(entities)
-    if not parts:
-        return []
-    with connection.cursor() as cursor:
-        cursor.execute(" UNION ALL ".join(parts), [n for e in entities for _ in selects for n in (version, e, limit)])
-        return [_Triple(row[0], row[1], bool(row[2]), *row[3:]) for row in cursor.fetchall()]
-
-
 @dataclass(frozen=True)
 class Description:
     entity: Named
@@ -187,14 +160,14 @@ def _partners(run: Run, neighbours: set[int | None]) -> dict[int, Partner]:
 def _describe(
     version: int, side: int, words: Vocabulary, numbers: Sequence[int], seen: Sequence[ShownTriple], limit: int
 ) -> list[Description]:
-    triples = _triples(version, numbers, limit + 1)
+    triples = triples_around(version, numbers, limit + 1)
     counts: dict[tuple[int, bool], int] = defaultdict(int)
     for triple in triples:
         counts[triple.entity, triple.incoming] += 1
     marks = {_key(t.entity, t.predicate, t.incoming, t.neighbour, t.text): t.identifiability for t in seen}
     keyed = {_key(*triple[:5]): triple for triple in triples}
     # What the model saw is shown even where it lies past the limit, or behind a nameless node.
-    triples += [_Triple(*key, "") for key in marks if key not in keyed and key[0] in numbers]
+    triples += [NearTriple(*key, "") for key in marks if key not in keyed and key[0] in numbers]
     entities = named(version, [*numbers, *(t.neighbour for t in triples if t.neighbour is not None)])
     nameless = sorted(
         (number for number, entity in entities.items() if not entity.name), key=lambda n: n not in numbers
@@ -226,7 +199,7 @@ def _key(
     return entity, predicate, incoming, neighbour, text[:VALUE_LENGTH] if neighbour is None else ""
 
 
-def _fact(triple: _Triple, labels: Mapping[int, str], naming: set[int]) -> Fact:
+def _fact(triple: NearTriple, labels: Mapping[int, str], naming: set[int]) -> Fact:
     if triple.neighbour is not None:
         return Fact(Property(triple.predicate, triple.incoming), labels[triple.neighbour], triple.neighbour)
     property_ = NAMES if triple.predicate in naming else Property(triple.predicate)
@@ -235,11 +208,11 @@ def _fact(triple: _Triple, labels: Mapping[int, str], naming: set[int]) -> Fact:
 
 def _summaries(version: int, nameless: Sequence[int], ignored: Collection[int]) -> dict[int, str]:
     """What these entities hold, up to two steps away."""
-    near = _triples(version, nameless[:NAMELESS], 12, incoming=False)
+    near = triples_around(version, nameless[:NAMELESS], 12, incoming=False)
     beyond = named(version, {t.neighbour for t in near if t.neighbour is not None} - set(ignored))
     further = [number for number, entity in beyond.items() if not entity.name][:NAMELESS]
     holds = defaultdict(list, {number: [entity.label] for number, entity in beyond.items() if entity.name})
-    for triple in _triples(version, further, 6, incoming=False):
+    for triple in triples_around(version, further, 6, incoming=False):
         holds[triple.entity].append(unescaped(triple.value))
     parts: dict[int, list[str]] = defaultdict(list)
     for triple in sorted(near, key=lambda triple: triple.neighbour is not None):

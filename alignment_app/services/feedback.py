@@ -1,5 +1,6 @@
 """Carrying a change through the claims and cases around it, and no further."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
@@ -21,7 +22,9 @@ from reasoning.review.rivals import CERTAIN_BID, NEGLIGIBLE_BID, Doubles, compet
 from reasoning.settings import Cardinality
 
 WAVES = 5  # how many times a change may spread from sources to their rivals
-NOTICEABLE = 0.01  # the change in a target's ownership that its other claimants are told of
+NOTICEABLE = 0.01  # the change in a probability that a rival is told of
+HOPELESS = math.log(NEGLIGIBLE_BID)
+RIVALS = 10  # the most that one source passes a change on to
 RELEARNED = 0.25  # the relative change of a learned rate for which the queue is reordered
 OPEN, CONFIRMED, EXCLUDED = (verdict.value for verdict in Claim.Verdict)
 
@@ -46,9 +49,21 @@ class ClaimRow:
         return self.verdict == OPEN and self.score is not None
 
     @property
+    def log_odds(self) -> float:
+        return (self.score or 0.0) + self.from_votes + self.from_neighbours
+
+    @property
     def belief(self) -> float:
         """What people have made of the pair; where they have said nothing, what the run made of it."""
         return self.assumed if self.competes else float(self.verdict == CONFIRMED)
+
+    def differs_from(self, stored: "ClaimRow") -> bool:
+        """Most claims of a corner move only in their far decimals, which is not worth a write."""
+        return (
+            claim_values(self)[:-2] != claim_values(stored)[:-2]
+            or abs(self.probability - stored.probability) > 1e-4
+            or not math.isclose(self.bid, stored.bid, rel_tol=1e-3, abs_tol=1e-4)
+        )
 
 
 @dataclass(slots=True)
@@ -142,7 +157,8 @@ class Corner:
         self.claims: dict[int, dict[int, ClaimRow]] = defaultdict(dict)
         self._stored_cases: dict[int, CaseRow] = {}
         self._stored_claims: dict[tuple[int, int], ClaimRow] = {}
-        self._bids: dict[int, list[Bid]] = {}
+        self._contested: set[int] = set()  # the targets whose bids have been read
+        self._outside: list[Bid] = []
         self.include(sources)
 
     def include(self, sources: Iterable[int]) -> None:
@@ -200,43 +216,41 @@ class Corner:
             confirmed = claim.verdict == CONFIRMED
             claim.probability, claim.bid = float(confirmed), CERTAIN_BID * confirmed
         rivals = [claim for claim in self._all_claims() if claim.competes]
-        self._load_bids({claim.target for claim in self._all_claims()})
+        self._load_bids({claim.target for claim in self._all_claims() if self._matters(claim)})
         if not rivals:
             return
-        taken = {claim.target for claim in self._all_claims() if claim.verdict == CONFIRMED}
-        outside = {target: sum(bid.bid for bid in self._outside(target)) for target in self._bids}
+        fixed = _bids_by_target([*self._outside, *(c for c in self._all_claims() if c.verdict == CONFIRMED)])
         balance = compete(
-            np.array([(claim.score or 0) + claim.from_votes + claim.from_neighbours for claim in rivals]),
+            np.array([claim.log_odds for claim in rivals]),
             np.array([claim.source for claim in rivals], np.int32),
             np.array([claim.target for claim in rivals], np.int32),
-            np.array([CERTAIN_BID if claim.target in taken else outside.get(claim.target, 0) for claim in rivals]),
+            np.array([fixed[claim.target] for claim in rivals]),
             self.cardinality,
         )
         for claim, probability, bid in zip(rivals, balance.probability.tolist(), balance.bid.tolist(), strict=True):
             claim.probability, claim.bid = probability, bid
 
+    def _matters(self, claim: ClaimRow) -> bool:
+        """Whether the claim bids, or did, enough for anyone to notice."""
+        before = self._stored_claims.get((claim.source, claim.target), claim)
+        return max(claim.bid, before.bid) > NEGLIGIBLE_BID or (claim.competes and claim.log_odds > HOPELESS)
+
     def _load_bids(self, targets: set[int]) -> None:
-        """Only under one-to-one does one source's claim bear on another's."""
+        """Keep the bids on the corner's targets from outside it. Only under one-to-one do they bear on its claims."""
         if self.cardinality != Cardinality.ONE_TO_ONE:
             return
-        for chunk in chunks(targets - self._bids.keys()):
-            self._bids |= {target: [] for target in chunk}
+        for chunk in chunks(targets - self._contested):
             bids = Claim.objects.filter(run=self.run, target__in=chunk, bid__gt=NEGLIGIBLE_BID)
-            for row in bids.values_list(*Bid._fields):
-                self._bids[row[1]].append(Bid(*row))
+            self._outside += map(Bid._make, bids.values_list(*Bid._fields))
+        self._contested |= targets
+        self._outside = [bid for bid in self._outside if bid.source not in self.cases]
 
-    def _outside(self, target: int) -> list[Bid]:
-        return [bid for bid in self._bids.get(target, ()) if bid.source not in self.cases]
-
-    def _rivals_to_tell(self) -> set[int]:
-        moved: dict[int, float] = defaultdict(float)
-        for claim in self._all_claims():
-            stored = self._stored_claims.get((claim.source, claim.target), ClaimRow(0, 0))
-            moved[claim.target] += claim.probability - stored.probability
-            # Even a rival that had no chance must learn that the target is now taken, or free again.
-            moved[claim.target] += (claim.verdict == CONFIRMED) - (stored.verdict == CONFIRMED)
-        told = (bid for target, change in moved.items() if abs(change) > NOTICEABLE for bid in self._outside(target))
-        return {bid.source for bid in told if bid.bid < CERTAIN_BID}
+    def _rivals_to_tell(self) -> list[int]:
+        """The outsiders whose share of a target the corner's new bids have moved most."""
+        totals = _bids_by_target([*self._outside, *self._all_claims()])
+        moved = [(abs(bid / (1 + totals[target]) - before), source) for source, target, bid, before in self._outside]
+        noticeable = sorted((move for move in moved if move[0] > NOTICEABLE), reverse=True)
+        return [source for _, source in noticeable[: RIVALS * len(self.cases)]]
 
     def _assess(self) -> None:
         claims = [claim for claim in self._all_claims() if claim.competes]
@@ -258,8 +272,7 @@ class Corner:
     def _strongest_rivals(self, claims: Sequence[ClaimRow]) -> Doubles:
         if self.cardinality != Cardinality.ONE_TO_ONE:
             return np.zeros(len(claims))
-        outside = (bid for target in self._bids for bid in self._outside(target))
-        everyone: list[ClaimRow | Bid] = [*claims, *outside]
+        everyone: list[ClaimRow | Bid] = [*claims, *self._outside]
         targets = np.array([claim.target for claim in everyone], np.int32)
         return strongest_rival(targets, np.array([claim.probability for claim in everyone]))[: len(claims)]
 
@@ -277,11 +290,18 @@ class Corner:
         claims = [
             claim_values(claim)
             for claim in self._all_claims()
-            if claim != self._stored_claims.get((claim.source, claim.target), claim)
+            if claim.differs_from(self._stored_claims.get((claim.source, claim.target), claim))
         ]
         _update_rows(Claim, self.run, CLAIM_COLUMNS, 2, claims)
         cases = [case_values(case) for case in self.cases.values() if case != self._stored_cases[case.source]]
         _update_rows(Case, self.run, CASE_COLUMNS, 1, cases)
+
+
+def _bids_by_target(claims: Iterable[ClaimRow | Bid]) -> dict[int, float]:
+    totals: dict[int, float] = defaultdict(float)
+    for claim in claims:
+        totals[claim.target] += claim.bid
+    return totals
 
 
 def _update_rows(

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
@@ -32,9 +33,11 @@ from reasoning.errors import KgalignError
 
 
 def run_under_review(access: Access) -> Run:
-    if access.alignment.current_run is None:
+    run = access.alignment.current_run
+    if run is None:
         raise Http404("No run has candidates yet.")
-    return access.alignment.current_run
+    run.alignment = access.alignment  # or it would be fetched again
+    return run
 
 
 def filters_of(request: HttpRequest) -> dict[str, str]:
@@ -55,10 +58,9 @@ def _place(request: HttpRequest) -> PlaceForm:
 @never_cache
 @requires(Role.VIEWER)
 def review(request: HttpRequest, access: Access) -> HttpResponse:
-    run = access.alignment.current_run
-    if run is None:
+    if access.alignment.current_run is None:
         return render_tab(request, access, "review/no_run.html", tab="Review")
-    selection = _selection(request)
+    run, selection = run_under_review(access), _selection(request)
     return render_tab(
         request,
         access,
@@ -115,7 +117,7 @@ def _find_case(access: Access, run: Run, selection: Selection, place: PlaceForm)
     return leases.take_first(cases, access.user) if working else cases.first()
 
 
-def _other_holder(access: Access, case: Case) -> Any:
+def _other_holder(access: Access, case: Case) -> User | None:
     """A case asked for by name is shown even if somebody else has it, and says so."""
     if case.decided or not access.allows(Role.CURATOR) or leases.hold(case, access.user):
         return None

@@ -6,7 +6,7 @@ only the difference, so confirming a sure link changes nothing, and undoing a de
 
 import math
 
-HUB = 200  # an entity with more neighbours than this says nothing about any one of them
+HUB = 200  # an entity with more triples than this says nothing about any one of its neighbours
 WEIGHT = 3.0  # log-odds for a pair whose only neighbours turn out to be the same thing
 SURPRISE = 0.1  # a smaller change of belief is not passed on
 
