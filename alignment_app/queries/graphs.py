@@ -1,9 +1,7 @@
 """Stored graphs: whole, for workers, and a few entities at a time, for pages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice
-from typing import TypeVar
 
 from django.core.files.storage import default_storage
 from django.db.models import Q, QuerySet
@@ -11,14 +9,12 @@ from django.db.models import Q, QuerySet
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.graphs import Entity, GraphVersion
 from alignment_app.models.runs import Run
+from alignment_app.queries.decisions import chunks
 from reasoning.errors import KgalignError
 from reasoning.formats.snapshot import load_snapshot
 from reasoning.graph import Graph
 from reasoning.text import fold, split_iri
 
-Key = TypeVar("Key")
-
-KEYS_A_QUERY = 900
 HITS_RANKED = 300
 QUERY_CHARACTERS = 500
 QUERY_WORDS = 12
@@ -50,20 +46,14 @@ def is_in_use(version: GraphVersion) -> bool:
 
 def entities_by_number(version: GraphVersion | int, numbers: Iterable[int]) -> dict[int, Entity]:
     entities = Entity.objects.filter(version=version)
-    return {entity.number: entity for some in _chunks(numbers) for entity in entities.filter(number__in=some)}
+    return {entity.number: entity for some in chunks(set(numbers)) for entity in entities.filter(number__in=some)}
 
 
 def entities_by_identifier(version: GraphVersion | int, identifiers: Iterable[str]) -> dict[str, Entity]:
     """Unknown identifiers are left out."""
     entities = Entity.objects.filter(version=version)
-    chunks = _chunks(identifier for identifier in identifiers if "\0" not in identifier)
-    return {entity.identifier: entity for some in chunks for entity in entities.filter(identifier__in=some)}
-
-
-def _chunks(keys: Iterable[Key]) -> Iterator[list[Key]]:
-    distinct = iter(set(keys))
-    while chunk := list(islice(distinct, KEYS_A_QUERY)):
-        yield chunk
+    wanted = chunks({identifier for identifier in identifiers if "\0" not in identifier})
+    return {entity.identifier: entity for some in wanted for entity in entities.filter(identifier__in=some)}
 
 
 def search_entities(version: GraphVersion | int, text: str, limit: int = 10) -> list[Entity]:

@@ -16,6 +16,7 @@ ID_WORDS = {"id", "uri", "iri", "key", "uuid"}
 REFERENCE_WORDS = ID_WORDS | {"parent", "broader", "manager", "ref"}
 MISSING = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "NULL", "\\N"})
 ROW_NUMBERS = {"", "column1", "unnamed0", "index", "row", "rownum", "rownumber", "line"}
+TEXT_FORMULA = re.compile(r'="[\w .+/-]*"')
 ROUNDED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
 SAMPLE = 1000
 
@@ -74,7 +75,7 @@ def _cleared(header: str, cells: Sequence[str], file: InputFile) -> Sequence[str
     if marks := MISSING.intersection(cells):
         file.warn(f"In the column {header!r}, {' and '.join(sorted(marks))} was read as an empty cell.")
         cells = ["" if cell in marks else cell for cell in cells]
-    if all(cell.startswith('="') and cell.endswith('"') for cell in cells if cell):
+    if all(map(TEXT_FORMULA.fullmatch, filter(None, cells))):
         return [cell[2:-1] for cell in cells]
     return cells
 

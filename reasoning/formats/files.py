@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, cast
 
@@ -104,8 +105,10 @@ class InputFile:
             self.encoding = self.options.encoding
             with self.decoding():
                 return content.decode(self.encoding).removeprefix("\ufeff")
-        matches = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, preemptive_behaviour=False)
-        # A few short names in UTF-8 can rank below their own mojibake.
+        # Names and codes are too unlike prose for the default threshold, and in UTF-8 can rank below their mojibake.
+        matches = charset_normalizer.from_bytes(
+            content, threshold=inf, cp_isolation=ENCODINGS, preemptive_behaviour=False
+        )
         match = next((match for match in matches if match.encoding == "utf_8"), matches.best())
         if match is None:
             raise self.error("it is not text in an encoding that can be recognised; name its encoding")

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import filterfalse
 from unicodedata import normalize
 
 from pyoxigraph import Literal, RdfFormat, parse
@@ -12,6 +13,7 @@ from reasoning.formats.files import InputFile
 from reasoning.formats.tables import IRI, Table, triple_places
 from reasoning.formats.vocabulary import RDF_TYPE, STRING_TYPES
 from reasoning.graph import Value
+from reasoning.text import fold
 
 LITERAL = re.compile(r'"(.*)"(?:@([A-Za-z0-9-]+)|\^\^<?([^<>\s]+)>?)?(?: ?\.)?', re.DOTALL)
 TYPE_PREDICATES = {RDF_TYPE, "rdf:type", "a"}
@@ -33,7 +35,16 @@ def table_triples(table: Table, file: InputFile) -> GraphBuilder:
     builder = triple_graph([triple for triple in triples if triple[2]])
     for subject, _, _ in triples:
         builder.entity(bare(subject))
+    _warn_of_twins(builder, file)
     return builder
+
+
+def _warn_of_twins(builder: GraphBuilder, file: InputFile) -> None:
+    spellings: dict[str, str] = {}
+    for id_ in filterfalse(IRI.match, builder.entities):
+        if (twin := spellings.setdefault(fold(id_).rstrip("."), id_)) != id_:
+            file.warn(f"Spellings that differ, such as {twin!r} and {id_!r}, were read as different entities.")
+            return
 
 
 def _composed(cell: str) -> str:

@@ -60,6 +60,7 @@ def test_nothing_is_left_out_in_silence(read, form):
         ("rec_id,title,First Name,Surname\n4,Dr,Ada,Byron\n5,Mr,Al,Gore\n", {"4": "Ada Byron", "5": "Al Gore"}),
         ("Product ID,Brand,Product Name\n4,Acme,Anvil\n5,Acme,Rocket\n", {"4": "Anvil", "5": "Rocket"}),
         ("#,title,key\n1,Eroica,E flat\n2,Emperor,E flat\n", {"Eroica": "Eroica", "Emperor": "Emperor"}),
+        ("id,name\n1,Zaa北\n2,é\\<>&😀\n", {"1": "Zaa北", "2": "é\\<>&😀"}),
         ("编号,名称\n1,北京\n2,上海\n", {"1": "北京", "2": "上海"}),
         ("id,name,note\n1,Alder,wet\n2,Key,Name\n3,,\n", {"1": "Alder", "2": "Key", "3": None}),
     ],
@@ -155,6 +156,10 @@ def test_a_table_of_triples(read, content):
     }
     assert attributes(reading.graph) == {("Italy", "area", "301340")}
     assert not len(reading.graph.same_iris(reading.graph))
+
+
+def test_two_spellings_of_one_thing_are_reported(read):
+    assert warned(read("t.tsv", TRIPLES + "ROME\tin\tItaly\n"), "'Rome' and 'ROME'")
 
 
 def test_triples_of_iris_and_written_literals(read):
