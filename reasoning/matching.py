@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from reasoning.graph import Floats, Numbers
+from reasoning.graph import Floats, Mask, Numbers
 from reasoning.settings import Cardinality
 
 Odds = NDArray[np.float64]
 
 CYCLES, SWEEPS_A_CYCLE = 3, 10
 LARGEST_SCORE = 30.0  # beyond this, a sum of odds loses its smaller terms
-NEGLIGIBLE = 1e-5
+NEGLIGIBLE = 1e-4
 
 
 def marginals(score: Floats, source: Numbers, target: Numbers, cardinality: Cardinality) -> Floats:
@@ -44,6 +44,12 @@ def offers(score: Floats, source: Numbers, target: Numbers, cardinality: Cardina
             some_offer = _discounted(some_odds, _discounted(some_odds, some_offer, sources), targets)
         offer[live] = some_offer
     return _discounted(odds, _discounted(odds, offer, source), target)
+
+
+def contenders(score: Floats, source: Numbers, target: Numbers, cardinality: Cardinality) -> Mask:
+    """The pairs that have a chance, or that would have one if their source or their target lost its partner."""
+    offer = offers(score, source, target, cardinality)
+    return np.asarray(np.maximum(offer, _discounted(_odds(score), offer, source)) > NEGLIGIBLE)
 
 
 def _odds(score: Floats) -> Odds:

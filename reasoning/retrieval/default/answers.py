@@ -20,6 +20,7 @@ class Answers:
         self.linked = [np.zeros(len(side), bool) for side in self.sides]
         for linked, entities in zip(self.linked, split_keys(self.confirmed), strict=True):
             linked[entities] = True
+        self.link_count = int(self.linked[0].sum())
         self.decided = self.linked[0] & (problem.cardinality != Cardinality.MANY_TO_MANY)
         self.decided[source.number[known.unmatched]] = True
         self.taken = self.linked[1] & (problem.cardinality == Cardinality.ONE_TO_ONE)

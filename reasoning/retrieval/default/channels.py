@@ -6,16 +6,16 @@ from reasoning.candidates import PredicateMatch
 from reasoning.progress import Progress
 from reasoning.retrieval.default.arrays import Array, Features, distinct, find, pair_keys
 from reasoning.retrieval.default.fields import Fields
-from reasoning.retrieval.default.kinds import Kinds, traits
+from reasoning.retrieval.default.kinds import Classes, Kinds, traits
 from reasoning.retrieval.default.lexicon import Lexicon
 from reasoning.retrieval.default.links import Links
-from reasoning.retrieval.default.meaning import Meaning
 from reasoning.retrieval.default.sides import Side
 from reasoning.retrieval.default.spelling import Spelling
 from reasoning.retrieval.default.structure import Structure
 from reasoning.retrieval.default.values import Values, described
 
 TOP = 10
+TOP_LATER = 6
 
 # What a curator is shown: the channel's name, the feature that it reports, and the one that says if it can.
 EVIDENCE = [
@@ -44,8 +44,8 @@ class Channels:
         self.structure = Structure(source, target) if len(source.edges) and len(target.edges) else None
         words = self.spelling.words
         self.kinds = Kinds(traits(source, words.left), traits(target, words.right))
-        self.lexicon = Lexicon(source, target, self.spelling) if source.names and target.names else None
-        self.meaning: Meaning | None = None
+        self.classes = Classes(source, target) if len(source.graph.types) and len(target.graph.types) else None
+        self.lexicon = Lexicon(source, target, self.spelling) if self.spelling.languages_differ() else None
         self.same_iris = _same_iris(source, target)
 
     def survey(self, sources: Array, targets: Array, top: int) -> Array:
@@ -58,7 +58,7 @@ class Channels:
         return distinct(np.concatenate(found))
 
     def learn(self, links: Links, step: str) -> None:
-        for channel in filter(None, (self.structure, self.fields, self.kinds, self.lexicon)):
+        for channel in filter(None, (self.structure, self.fields, self.kinds, self.classes, self.lexicon)):
             self.progress(step)
             channel.learn(links)
 
@@ -68,7 +68,7 @@ class Channels:
             None, (self.structure, *((self.spelling, self.values, self.lexicon) if by_content else ()))
         ):
             self.progress("Searching for more candidates")
-            found.append(channel.propose(sources, targets, TOP))
+            found.append(channel.propose(sources, targets, TOP_LATER))
         return distinct(np.concatenate(found))
 
     def fixed_features(self, sources: Array, targets: Array) -> Features:
@@ -79,7 +79,7 @@ class Channels:
 
     def moving_features(self, sources: Array, targets: Array) -> Features:
         features: Features = {}
-        for channel in filter(None, (self.structure, self.fields, self.kinds, self.lexicon)):
+        for channel in filter(None, (self.structure, self.fields, self.kinds, self.classes, self.lexicon)):
             features |= channel.features(sources, targets)
         return features
 

@@ -3,15 +3,16 @@
 import numpy as np
 import scipy.sparse as sp
 
-from reasoning.retrieval.default.arrays import Array, Features
+from reasoning.retrieval.default.arrays import Array, Features, ranks
 from reasoning.retrieval.default.bags import Sparse, column_counts, matrix, row_sums, scale_rows
 from reasoning.retrieval.default.links import Links
 from reasoning.retrieval.default.sides import Side
 
 TRAITS = 300
+CLASSES = 200
 DIRECTIONS = 32
 LINKS_TO_LEARN_FROM = 20_000
-FEWEST_LINKS = 50
+FEWEST_LINKS = 200
 
 
 def traits(side: Side, name_words: Sparse) -> Sparse:
@@ -35,12 +36,14 @@ class Kinds:
 
     def __init__(self, mine: Sparse, theirs: Sparse) -> None:
         self.traits = mine, theirs
+        self._learned_from = 0
         self.vectors = [np.zeros((bag.shape[0], 0), np.float16) for bag in self.traits]
 
     def learn(self, links: Links) -> None:
         links = links.sure(LINKS_TO_LEARN_FROM)
-        if len(links) < FEWEST_LINKS or not all(bag.shape[1] for bag in self.traits):
+        if len(links) < max(FEWEST_LINKS, 1.05 * self._learned_from) or not all(bag.shape[1] for bag in self.traits):
             return
+        self._learned_from = len(links)
         left, right = self.traits[0][links.source], self.traits[1][links.target]
         means = [np.asarray(bag.mean(0), np.float64).ravel() for bag in (left, right)]
         whiten = [_whitening(bag, mean) for bag, mean in zip((left, right), means, strict=True)]
@@ -58,6 +61,37 @@ class Kinds:
             part = slice(start, start + 8192)
             cosine[part] = np.einsum("ij,ij->i", self.vectors[0][sources[part]], self.vectors[1][targets[part]])
         return {"kinds differ": 1 - cosine if self.vectors[0].shape[1] else cosine}
+
+
+class Classes:
+    """How surprising it is that an entity of one class has a partner of another, going by the links so far."""
+
+    def __init__(self, source: Side, target: Side) -> None:
+        self.mine, self.theirs = _main_classes(source), _main_classes(target)
+        self.usual = np.bincount(self.theirs, minlength=CLASSES + 1) / len(target)
+        self.surprise = np.zeros((CLASSES + 1, CLASSES + 1), np.float32)
+
+    def learn(self, links: Links) -> None:
+        counts = np.zeros(self.surprise.shape)
+        np.add.at(counts, (self.mine[links.source], self.theirs[links.target]), links.probability)
+        counts = np.maximum(counts - 1, 0)  # one may be the very pair that is being judged
+        expected = (counts + 0.5 * self.usual) / (counts.sum(1, keepdims=True) + 0.5)
+        self.surprise = np.clip(-np.log((expected + 1e-9) / (self.usual + 1e-9)), 0, 6)
+        self.surprise[CLASSES] = self.surprise[:, CLASSES] = 0
+
+    def features(self, sources: Array, targets: Array) -> Features:
+        return {"classes differ": self.surprise[self.mine[sources], self.theirs[targets]] / 3}
+
+
+def _main_classes(side: Side) -> Array:
+    """Each entity's commonest class among those that not nearly everyone has; `CLASSES` where it has none."""
+    entities, classes = side.graph.types.T
+    counts = np.bincount(classes)
+    counts[counts > 0.95 * len(side)] = 0
+    place = np.where(counts > 0, np.minimum(ranks(np.zeros_like(counts), np.log1p(counts)), CLASSES), CLASSES)
+    main = np.full(len(side), CLASSES)
+    np.minimum.at(main, side.number[entities], place[classes])
+    return main
 
 
 def _whitening(bag: Sparse, mean: Array) -> Array:

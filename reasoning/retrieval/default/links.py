@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reasoning.retrieval.default.arrays import Array, pair_keys
+from reasoning.retrieval.default.arrays import Array, find, pair_keys, split_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +14,15 @@ class Links:
     source: Array
     target: Array
     probability: Array
+
+    @classmethod
+    def of(cls, keys: Array, probability: Array) -> "Links":
+        order = np.argsort(keys)
+        return cls(*split_keys(keys[order]), probability[order])
+
+    def probability_of(self, keys: Array) -> Array:
+        position, found = find(self.keys, keys)
+        return np.asarray(found * np.r_[self.probability, 0][position])
 
     def __len__(self) -> int:
         return len(self.source)

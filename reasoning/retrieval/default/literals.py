@@ -1,24 +1,28 @@
 """Numbers and dates are recognised in values, so that `1,200.50` equals `1200.5` and `5 March 1920`, `1920-03-05`."""
 
 import re
+import unicodedata
 from enum import IntEnum
 from math import nan
+from typing import NamedTuple
 
-from reasoning.retrieval.default.tokens import fold
+from reasoning.retrieval.default.tokens import fold, words
 from reasoning.text import unescaped
 
 LONGEST_TEXT = 150
+LONGEST_LITERAL = 40
 LONGEST_QUANTITY = 7  # a longer run of bare digits is an identifier
+MISSING = {"", "-", "--", "—", "–", "?", "n/a", "n.a.", "nan", "none", "null", "unknown", "\\n"}
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 NUMBER = re.compile(
-    r"[$€£¥]? ?([-+]?(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d{0,17}|0)(?:\.\d{1,20})?(?:[eE][-+]?\d\d?)?)"
-    r"(?: [a-zA-Z]{1,3}| ?[%$€£¥])?",
+    r"[$€£¥]? ?(?P<whole>[-+]?(?:[1-9]\d{0,2}(?P<group>[,. '])\d{3}(?:(?P=group)\d{3})*|[1-9]\d{0,17}|0))"
+    r"(?:[.,](?P<fraction>\d{1,20}))?(?P<power>[eE][-+]\d\d?)?(?: [a-zA-Z]{1,3}| ?[%$€£¥])?",
     re.ASCII,
 )
 DATES = [
-    re.compile(pattern, re.ASCII)
+    re.compile(pattern + r"(?:[T ]\d\d?:[\d:.]+)?(?:Z|[-+]\d\d:\d\d)?", re.ASCII)
     for pattern in (
-        r"\+?(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:[T ][\d:.]+)?(?:Z|[-+]\d\d:\d\d)?",
+        r"\+?(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
         r"(?P<year>1[89]\d\d|20\d\d)(?P<month>0[1-9]|1[012])(?P<day>[012]\d|3[01])",
         r"(?P<day>\d\d?)[-/. ](?P<month>\d\d?|[A-Za-z]{3,9})[-/., ]+(?P<year>\d{4})",
         r"(?P<month>[A-Za-z]{3,9})\.? (?P<day>\d\d?),? (?P<year>\d{4})",
@@ -26,38 +30,64 @@ DATES = [
 ]
 
 
-class Literal(IntEnum):
+class Kind(IntEnum):
     TEXT = 0
     NUMBER = 1
     YEAR = 2
     DATE = 3
 
 
-def read_literal(text: str) -> tuple[str, float, int]:
-    """A value's plain form, its size (a date's is its year) and its kind."""
-    text = text.strip()
-    if 0 < len(text) <= 40 and (text[-1].isdigit() or not text[0].isalpha()):
-        return _date(text) or _number(text) or (fold(text), nan, Literal.TEXT)
-    return fold(unescaped(text[:LONGEST_TEXT])), nan, Literal.TEXT
+class Literal(NamedTuple):
+    text: str  # the same however the value was written
+    number: float  # a date's is its year
+    kind: Kind
 
 
-def _date(text: str) -> tuple[str, float, int] | None:
+def is_missing(text: str) -> bool:
+    return (len(text) < 12 and text.strip().lower() in MISSING) or text.isspace()
+
+
+def read_literal(text: str) -> Literal:
+    return _recognised(text) or Literal(fold(unescaped(text[:LONGEST_TEXT])), nan, Kind.TEXT)
+
+
+def value_words(text: str) -> list[str]:
+    literal = _recognised(text)
+    if not literal:
+        return words(text)
+    return [literal.text, literal.text[:4]] if literal.kind == Kind.DATE else [literal.text]
+
+
+def _recognised(text: str) -> Literal | None:
+    if len(text) > LONGEST_LITERAL:
+        return None
+    text = unicodedata.normalize("NFKC", text).strip()
+    if not text or (text[0].isalpha() and not text[-1].isdigit()):
+        return None
+    return _date(text) or _number(text)
+
+
+def _date(text: str) -> Literal | None:
+    """Whether the day or the month comes first often cannot be told, so their order is ignored."""
     found = next(filter(None, (pattern.fullmatch(text) for pattern in DATES)), None) if len(text) >= 8 else None
     if not found:
         return None
     name = found["month"][:3].lower()
     if not name.isdigit() and name not in MONTHS:
         return None
-    month, day = int(name) if name.isdigit() else MONTHS.index(name) + 1, int(found["day"])
-    if month > 12:
-        month, day = day, month
-    return f"{found['year']}{month:02}{day:02}", float(found["year"]), Literal.DATE
+    first, second = sorted((int(name) if name.isdigit() else MONTHS.index(name) + 1, int(found["day"])))
+    return Literal(f"{found['year']}{first:02}{second:02}", float(found["year"]), Kind.DATE)
 
 
-def _number(text: str) -> tuple[str, float, int] | None:
+def _number(text: str) -> Literal | None:
     found = NUMBER.fullmatch(text)
     if not found or (text.isdigit() and len(text) > LONGEST_QUANTITY):
         return None
-    number = float(found[1].replace(",", ""))
-    is_year = len(text) == 4 and text.isdigit() and 1000 <= number <= 2100
-    return f"{number:.12g}", number, Literal.YEAR if is_year else Literal.NUMBER
+    whole, group = found["whole"], found["group"]
+    if group == "." and whole.count(".") == 1 and not found["fraction"]:
+        digits = whole
+    else:
+        digits = f"{whole.replace(group or ' ', '')}.{found['fraction'] or 0}"
+    number = float(digits + (found["power"] or ""))
+    is_year = number.is_integer() and 1000 <= number <= 2100 and text in (f"{number:.0f}", f"{number:.1f}")
+    return Literal(f"{number:.15g}", number, Kind.YEAR if is_year else Kind.NUMBER)

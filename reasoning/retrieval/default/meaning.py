@@ -9,11 +9,24 @@ from reasoning.retrieval.default.sides import Side
 from reasoning.retrieval.encoding import cached_vectors
 from reasoning.retrieval.selector import Workspace
 
+NAMES_TO_ENCODE = 24_000
+ONE_LANGUAGE = 0.85
 DIRECTIONS = 384
 UNRELATED = 0.35  # the usual cosine of two names that have nothing to do with each other
 FEWEST_TO_WHITEN = 1000
 RIVALS = 8
 MEANING_FEATURES = ["meaning", "meaning crowding"]
+
+
+def worth_encoding(unsettled: tuple[Array, Array], doubt: tuple[Array, Array], common: float) -> tuple[Array, Array]:
+    """Encoding costs more than all else, and the more words the graphs have in `common`, the less it adds."""
+    budget = 0 if common > ONE_LANGUAGE else int(NAMES_TO_ENCODE * np.exp(-9 * max(common - 0.5, 0)))
+    chosen = []
+    for some, doubts, other in zip(unsettled, doubt, unsettled[::-1], strict=True):
+        # Even odds come first, then entities with no candidate to speak of, then those that are nearly settled.
+        order = np.argsort(np.maximum(1 - 2 * doubts[some], doubts[some] - 0.5), kind="stable")
+        chosen.append(np.sort(some[order[: max(budget // 2, budget - len(other))]]))
+    return chosen[0], chosen[1]
 
 
 class Meaning:
@@ -37,9 +50,12 @@ class Meaning:
         vectors = np.split(_unit(cached_vectors(model, names, workspace)), [len(entities[0])])
         return cls((len(sides[0]), len(sides[1])), entities, _whitened(vectors))
 
+    def has_both(self, sources: Array, targets: Array) -> Array:
+        return np.asarray((self.rows[0][sources] >= 0) & (self.rows[1][targets] >= 0))
+
     def features(self, sources: Array, targets: Array) -> Features:
         mine, theirs = self.rows[0][sources], self.rows[1][targets]
-        encoded = (mine >= 0) & (theirs >= 0)
+        encoded = self.has_both(sources, targets)
         cosine, crowding = np.zeros((2, len(sources)), np.float32)
         for part in np.array_split(np.flatnonzero(encoded), encoded.sum() // 1024 + 1):
             cosine[part] = np.einsum("ij,ij->i", self.vectors[0][mine[part]], self.vectors[1][theirs[part]])

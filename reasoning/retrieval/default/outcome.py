@@ -36,10 +36,12 @@ class Outcome:
         """Where only some classes are linked, it is their share of matched entities that counts."""
         rounds, score = self.rounds, self.rounds.pool.scores()
         population = replace(
-            rounds.population, sources=int(rounds.source.linkable.sum()), targets=int(rounds.target.linkable.sum())
+            rounds.contest.population,
+            sources=int(rounds.source.linkable.sum()),
+            targets=int(rounds.target.linkable.sum()),
         )
-        links = rounds.link_count
-        if population != rounds.population:
+        links = rounds.beliefs.link_count
+        if population != rounds.contest.population:
             given = int((rounds.answers.linked[0] & rounds.source.linkable).sum())
             guess = min(population.sources, population.targets) / 2
             links = population.count_links(
@@ -58,7 +60,7 @@ class Outcome:
         """Rivals from outside these lists have competed already, and their claims are taken off the scores."""
         answers = self.rounds.answers
         chosen = np.zeros(len(answers.decided), bool)
-        chosen[np.flatnonzero(answers.linked[0] & (self.rounds.pool.block_of >= 0))[:PRACTICE_SOURCES]] = True
+        chosen[np.flatnonzero(answers.linked[0] & self.rounds.listed)[:PRACTICE_SOURCES]] = True
         rows = self.linkable & chosen[self.sources]
         if not rows.any():
             return None
@@ -79,7 +81,7 @@ class Outcome:
         return Candidates(source, target, score[rows], probability, evidence, channels).ranked()
 
     def _evidence(self, rows: Array) -> tuple[tuple[str, ...], Array]:
-        pool, meaning = self.rounds.pool, self.rounds.channels.meaning
+        pool, meaning = self.rounds.pool, self.rounds.judge.meaning
         encoded = meaning.features(self.sources[rows], self.targets[rows]) if meaning else {}
         columns = {}
         for channel, *names in EVIDENCE:

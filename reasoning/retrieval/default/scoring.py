@@ -30,6 +30,7 @@ class Scorer:
     def __init__(self, names: list[str], weights: dict[str, float], random_seed: int) -> None:
         self.random = np.random.default_rng(random_seed % 2**64)
         self.fixed = np.array([weights.get(name, 0) for name in names], np.float32)
+        self.lessons = 0
         self.base = weights["base"]
         inner = self.random.normal(0, len(names) ** -0.5, (len(names), HIDDEN))
         shapes = HIDDEN, HIDDEN, len(names), 1
@@ -56,6 +57,7 @@ class Scorer:
             return
         easy = (self.score(examples.features) + examples.offset < EASY) & (examples.truth < 1e-3)
         chance = np.where(easy, 0.1, 1) * examples.weight
+        self.lessons += 1
         steps = int(np.clip(EPOCHS * chance.sum() / BATCH, 40, STEPS))
         batches = self.random.choice(len(chance), (steps, BATCH), p=chance / chance.sum())
         columns = examples.features, examples.truth, examples.offset, np.where(easy, 10, 1) / BATCH
@@ -63,7 +65,7 @@ class Scorer:
         means, squares = ([np.zeros_like(part) for part in self.parameters] for _ in range(2))
         for step, rows in enumerate(batches, 1):
             gradients = self._gradients(*(column[rows].astype(np.float32) for column in columns))
-            rate = RATE * min(step / 20, 1 - (step - 1) / steps) * (1 - 0.99**step) ** 0.5
+            rate = RATE / self.lessons**0.5 * min(step / 20, 1 - (step - 1) / steps) * (1 - 0.99**step) ** 0.5
             for part, gradient, mean, square in zip(self.parameters, gradients, means, squares, strict=True):
                 gradient += pull * part
                 mean += 0.1 * (gradient - mean)

@@ -10,7 +10,6 @@ from reasoning.settings import Cardinality
 
 SPARE = 0.03  # the share of each graph that is always taken to be without a partner
 STEPS = 4
-NEGLIGIBLE_SCORE = -14.0
 
 
 @dataclass(frozen=True)
@@ -33,8 +32,6 @@ class Population:
 
     def count_links(self, score: Array, source: Array, target: Array, guess: float, given: int = 0) -> float:
         """The expected number of links, by expectation-maximisation (Saerens, Latinne and Decaestecker, 2002)."""
-        live = score > NEGLIGIBLE_SCORE
-        score, source, target = score[live], source[live], target[live]
         for _ in range(STEPS):
             before = guess
             guess = given + float(marginals(score + self.shift(guess), source, target, self.cardinality).sum())

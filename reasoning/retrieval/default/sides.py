@@ -8,6 +8,7 @@ import numpy as np
 from reasoning.graph import Graph, Mask
 from reasoning.retrieval.default.arrays import Array, distinct, pair_keys, places, ranks, split_keys, starts_of
 from reasoning.retrieval.default.bags import Sparse, matrix
+from reasoning.retrieval.default.literals import is_missing
 from reasoning.retrieval.default.tokens import checksum
 from reasoning.text import unescaped
 
@@ -104,7 +105,7 @@ def _edges(graph: Graph, number: Array) -> Array:
 
 
 def _facts(graph: Graph, number: Array) -> Array:
-    has_text = np.fromiter((bool(value.text.strip()) for value in graph.values), bool, len(graph.values))
+    has_text = np.fromiter((not is_missing(value.text) for value in graph.values), bool, len(graph.values))
     facts = graph.attributes[has_text[graph.attributes[:, 2]]]
     owners, rows = facts[:, 0], np.arange(len(facts))
     if graph.blank.any():

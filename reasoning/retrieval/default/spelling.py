@@ -15,6 +15,7 @@ from reasoning.retrieval.default.tokens import fold, gram_bag, grams_and_cut, nu
 QUALIFIED = re.compile(r"(.+?)\s*(?:[(（\[](.*)[)）\]]\s*|, (.*))", re.DOTALL)
 ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()  # noqa: SIM905
 NUMERALS = {numeral: str(value) for value, numeral in enumerate(ROMAN, 1)}
+ONE_LANGUAGE = 0.9  # graphs that have more of their words in common need no translation
 FIRST_LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -88,6 +89,11 @@ class Spelling:
             for bag, other, some in zip(bags, bags[::-1], rows, strict=True)
         ]
         return max(float(found.sum() / (len(found) + 1)) for found in known)
+
+    def languages_differ(self) -> bool:
+        if not (self.source.names and self.target.names):
+            return False
+        return self.common_vocabulary(np.arange(len(self.source)), np.arange(len(self.target))) < ONE_LANGUAGE
 
     def _rows(self, sources: Array, targets: Array) -> tuple[Array, Array]:
         return members(self.source.name_starts, sources)[1], members(self.target.name_starts, targets)[1]

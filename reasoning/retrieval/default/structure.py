@@ -24,7 +24,7 @@ EDGES_TO_COUNT = 500_000
 WEAKEST_ROLE_MATCH = 0.02
 import os
 
-ECHO = float(os.environ.get("ECHO", 5))
+ECHO = float(os.environ.get("ECHO", 2.5))
 
 
 class Ties:

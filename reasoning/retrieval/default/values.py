@@ -7,17 +7,21 @@ import scipy.sparse as sp
 
 from reasoning.retrieval.default.arrays import Array, Features, pair_keys
 from reasoning.retrieval.default.bags import Bags, Sparse, keep_entries, matrix, row_sums, scale_rows, with_data
+from reasoning.retrieval.default.literals import value_words
 from reasoning.retrieval.default.sides import MOST_OWNERS, Side
-from reasoning.retrieval.default.tokens import NOT_A_WORD, romanised, token_bag, words
+from reasoning.retrieval.default.tokens import NOT_A_WORD, romanised, token_bag
 from reasoning.text import unescaped
 
 LONGEST_VALUE = 1000
 CODE = re.compile(r"(?<![^\s(,;:])(?=[a-z./-]*\d)[a-z0-9][a-z0-9./-]{2,28}[a-z0-9]")
 SHORTEST_CODE = 4
+DIGIT = re.compile(r"\d")
 
 
 def _codes(text: str) -> list[str]:
     """Model numbers and the like without their punctuation, and their beginnings, since suffixes come and go."""
+    if not DIGIT.search(text):
+        return []
     codes = [NOT_A_WORD.sub("", code) for code in CODE.findall(romanised(text))]
     beginnings = [code[:end] for code in codes if not code.isdigit() for end in range(SHORTEST_CODE, len(code))]
     return [code for code in codes if len(code) >= SHORTEST_CODE] + beginnings
@@ -49,7 +53,7 @@ class Values:
             columns = np.r_[column, len(used) + np.arange(len(side.names))]
             holders.append(matrix(owners, columns, (len(side), len(used) + len(side.names))))
             texts += [unescaped(side.graph.values[value].text[:LONGEST_VALUE]) for value in used.tolist()] + side.names
-        self.words = _documents(holders, token_bag(map(words, texts))[0])
+        self.words = _documents(holders, token_bag(map(value_words, texts))[0])
         self.codes = _documents(holders, token_bag(map(_codes, texts))[0])
         self.nearby = Bags.by_rarity(_nearby(source, self.words.left), _nearby(target, self.words.right), 2)
 

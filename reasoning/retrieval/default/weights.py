@@ -37,6 +37,7 @@ WEIGHTS = {
     "target roles missed": -0.7,
     "degree gap": -0.3,
     "kinds differ": -1.2,
+    "classes differ": -3.0,
     "codes differ": -1.1,
     "surrounded": -0.8,
     "fields object": -1.6,

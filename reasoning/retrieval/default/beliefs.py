@@ -1,0 +1,92 @@
+"""Scores become beliefs: rivals compete, and the share of matched entities is estimated along the way."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from reasoning.graph import Mask
+from reasoning.matching import contenders, marginals
+from reasoning.retrieval.default.answers import Answers
+from reasoning.retrieval.default.arrays import Array, split_keys
+from reasoning.retrieval.default.links import Links
+from reasoning.retrieval.default.share import Population
+from reasoning.settings import Cardinality
+
+PLAUSIBLE = 0.1
+BOLD_SHIFT = 1.5
+WARY_SHIFT = float(os.environ.get("WARY", 3))
+LOWEST_SCORE = -7.0
+
+
+@dataclass(frozen=True, eq=False)
+class Beliefs:
+    link_count: float  # expected, with the confirmed links
+    links: Links  # what the channels learn from
+    lessons: Links  # what the judge learns from
+    certainty: tuple[Array, Array]  # for each source and each target, the probability of its best pair
+    doubt: tuple[Array, Array]  # the opposite, but not quite 0 for a pair that wins only for want of rivals
+
+
+class Contest:
+    def __init__(self, answers: Answers, listed: Mask, cardinality: Cardinality) -> None:
+        self.answers, self.listed = answers, listed
+        # Rivalry is what shows wrong pairs for what they are, so many-to-many also starts from it.
+        self.rivalry = Cardinality.ONE_TO_ONE if cardinality == Cardinality.MANY_TO_MANY else cardinality
+        self.population = Population(int(answers.eligible[0].sum()), int(answers.eligible[1].sum()), self.rivalry)
+
+    def opening(self) -> Beliefs:
+        keys, nothing = np.empty(0, np.int64), np.empty(0, np.float32)
+        guess = max(min(self.population.sources, self.population.targets) / 2, self.answers.link_count)
+        certainty = self._best(keys, nothing)
+        return Beliefs(guess, self._links(keys, nothing), Links.of(keys, nothing), certainty, certainty)
+
+    def hold(self, keys: Array, score: Array, before: Beliefs, bold: bool) -> Beliefs:
+        """While links are still spreading, their count is too low to go by, and the channels get `bold` guesses."""
+        likely = score + max(self.population.shift(before.link_count), BOLD_SHIFT) > LOWEST_SCORE
+        keys, score = keys[likely], score[likely]
+        is_open = self.answers.is_open(keys)
+        # Seeds are searched for and encoded as if they were unknown, or they would teach from easier lists.
+        as_unknown = is_open | self.answers.decided[keys >> 32]
+        open_keys, open_score = self._contenders(keys[is_open], score[is_open], before)
+        count = self.population.count_links(
+            open_score, *split_keys(open_keys), before.link_count, self.answers.link_count
+        )
+        shift = self.population.shift(count)
+        probability = self._marginals(open_keys, open_score + shift)
+        links = self._marginals(open_keys, open_score + BOLD_SHIFT) if bold and shift < BOLD_SHIFT else probability
+        # A link made only because few entities are left over would teach the judge to make more such links.
+        lessons = self._marginals(open_keys, open_score + WARY_SHIFT) if shift > WARY_SHIFT else probability
+        if self.answers.decided.any():
+            keys, score = keys[as_unknown], score[as_unknown]
+            probability = self._marginals(keys, score + shift)
+        else:
+            keys, score = open_keys, open_score
+        mine, theirs = self._best(keys, np.minimum(probability, 0.9 + expit(score) / 10))
+        certainty = self._best(keys, probability)
+        return Beliefs(
+            count, self._links(open_keys, links), Links.of(open_keys, lessons), certainty, (1 - mine, 1 - theirs)
+        )
+
+    def _contenders(self, keys: Array, score: Array, before: Beliefs) -> tuple[Array, Array]:
+        shift = max(self.population.shift(before.link_count), BOLD_SHIFT) + 2
+        rows = contenders(score + shift, *split_keys(keys), self.rivalry)
+        return keys[rows], score[rows]
+
+    def _marginals(self, keys: Array, score: Array) -> Array:
+        return marginals(score, *split_keys(keys), self.rivalry)
+
+    def _links(self, keys: Array, probability: Array) -> Links:
+        plausible, confirmed = probability > PLAUSIBLE, self.answers.confirmed
+        return Links.of(np.r_[keys[plausible], confirmed], np.r_[probability[plausible], np.ones(len(confirmed), "f")])
+
+    def _best(self, keys: Array, probability: Array) -> tuple[Array, Array]:
+        mine, theirs = (np.zeros(len(eligible), np.float32) for eligible in self.answers.eligible)
+        sources, targets = split_keys(keys)
+        np.maximum.at(mine, sources, probability.astype(np.float32))
+        if self.rivalry == Cardinality.ONE_TO_ONE:
+            np.maximum.at(theirs, targets, probability.astype(np.float32))
+            sources, targets = split_keys(self.answers.confirmed)
+            theirs[targets[~self.listed[sources]]] = 1
+        return mine, theirs
