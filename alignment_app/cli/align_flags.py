@@ -13,7 +13,7 @@ def add_align_flags(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s SOURCE TARGET --out FILE [options]"
     parser.description = "Find each source entity's counterpart in the target, and write the links."
     parser.add_argument("source", type=Path, metavar="SOURCE", help="a graph or table")
-    parser.add_argument("target", type=Path, metavar="TARGET", help="the graph or table in which to look")
+    parser.add_argument("target", type=Path, metavar="TARGET", help="another; or name a DBP15K or OpenEA zip twice")
     for add_group in (_add_files, add_linking, _add_voting, add_published_methods, _add_link_formats):
         add_group(parser)
     add_read_flags(parser, sides=("source", "target"))

@@ -12,8 +12,12 @@ from reasoning.progress import Progress
 from reasoning.settings import Cardinality, Method, RetrievalSettings
 
 if TYPE_CHECKING:
+    from reasoning.formats.graphs import Reading
     from reasoning.graph import Graph
+    from reasoning.links import Link
     from reasoning.problem import Problem
+
+SIDES = ("source", "target")
 
 
 def given(arguments: argparse.Namespace, settings: Any, prefix: str = "") -> dict[str, Any]:
@@ -35,22 +39,33 @@ def read_problem(arguments: argparse.Namespace, progress: Progress) -> "Problem"
     from reasoning.pipeline import class_ids
     from reasoning.problem import Known, Problem
 
-    source, target = _read_graph(arguments, "source", progress), _read_graph(arguments, "target", progress)
-    known = Known()
+    source, target, seeds = _read_graphs(arguments, progress)
     if arguments.seeds:
-        seeds = resolve_links(read_links(arguments.seeds, warn=warn), source, target, str(arguments.seeds))
-        known = seeds.known
-        for warning in seeds.warnings:
+        seeds = read_links(arguments.seeds, warn=warn)
+    known = Known()
+    if seeds or arguments.seeds:
+        resolved = resolve_links(seeds, source, target, str(arguments.seeds or arguments.source))
+        known = resolved.known
+        for warning in resolved.warnings:
             warn(warning)
-    types = class_ids(arguments.types, source, target)
-    return Problem(source, target, known, Cardinality(arguments.cardinality), types)
+    return Problem(
+        source, target, known, Cardinality(arguments.cardinality), class_ids(arguments.types, source, target)
+    )
 
 
-def _read_graph(arguments: argparse.Namespace, side: str, progress: Progress) -> "Graph":
-    from reasoning.formats.graphs import read_graph
+def _read_graphs(arguments: argparse.Namespace, progress: Progress) -> tuple["Graph", "Graph", list["Link"]]:
+    """An archive that holds a pair, named as both source and target, brings its seeds too."""
+    from reasoning.formats.graphs import read_graph, read_pair
 
-    path: Path = getattr(arguments, side)
-    reading = read_graph(path, read_options(arguments, side), progress=progress)
+    paths, options = (arguments.source, arguments.target), [read_options(arguments, side) for side in SIDES]
+    whole = paths[0] == paths[1] and not any(side.member for side in options)
+    if pair := read_pair(paths[0], options[0], progress=progress) if whole else None:
+        return _usable(paths[0], pair.source), _usable(paths[1], pair.target), pair.seeds
+    source, target = (_usable(p, read_graph(p, o, progress=progress)) for p, o in zip(paths, options, strict=True))
+    return source, target, []
+
+
+def _usable(path: Path, reading: "Reading") -> "Graph":
     if reading.graph.blank.all():
         raise InputError(str(path), "it holds no entity that could be linked")
     for warning in reading.warnings:

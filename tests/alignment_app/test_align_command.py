@@ -2,7 +2,9 @@ import csv
 import json
 import subprocess
 import sys
+import zipfile
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -25,13 +27,13 @@ def align(*flags, graphs=GRAPHS):
     return main(["align", *graphs, "--encoder", "none", "--llm", "none", "--out", "links.tsv", *flags])
 
 
-def rows(path):
+def rows_of(path):
     with Path(path).open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file, dialect="excel-tab"))
 
 
 def pairs(path):
-    return {(row["source_id"], row["target_id"]) for row in rows(path)}
+    return {(row["source_id"], row["target_id"]) for row in rows_of(path)}
 
 
 def test_links_leave_out_the_seeds_and_are_each_sources_first_candidate():
@@ -39,8 +41,8 @@ def test_links_leave_out_the_seeds_and_are_each_sources_first_candidate():
     links, reference = pairs("links.tsv"), pairs(REFERENCE)
     assert len(links & reference) > 0.7 * max(len(links), len(reference))
     assert not links & pairs(DEMO / "seeds.tsv")
-    assert links <= {(row["source_id"], row["target_id"]) for row in rows("candidates.tsv") if row["rank"] == "1"}
-    assert list(rows("links.tsv")[0])[:3] == ["source_id", "target_id", "probability"]
+    assert links <= {(row["source_id"], row["target_id"]) for row in rows_of("candidates.tsv") if row["rank"] == "1"}
+    assert list(rows_of("links.tsv")[0])[:3] == ["source_id", "target_id", "probability"]
 
 
 def test_a_real_model_votes_in_distinct_orders():
@@ -75,6 +77,23 @@ def test_a_broken_graph_is_named_with_its_line(tmp_path, capsys):
     (tmp_path / "cut.ttl").write_text('<http://a/b> <http://a/c> "d" .\n<http://a/b> <http://a/c> "e')
     assert align(graphs=[str(tmp_path / "cut.ttl"), GRAPHS[1]]) == 1
     assert "cut.ttl, line 2" in capsys.readouterr().err
+
+
+def test_an_archive_named_twice_gives_both_graphs_and_its_seeds(tmp_path):
+    names = ["Alder", "Birch", "Cedar", "Hazel", "Rowan"]
+    with zipfile.ZipFile(tmp_path / "pair.zip", "w") as archive:
+        for side, host in ((1, "a"), (2, "b")):
+            rows = (
+                f"http://{host}.example/{s}\thttp://{host}.example/near\thttp://{host}.example/{o}\n"
+                for s, o in pairwise(names)
+            )
+            archive.writestr(f"rel_triples_{side}", "".join(rows))
+        links = [f"http://a.example/{name}\thttp://b.example/{name}\n" for name in names]
+        archive.writestr("ent_links", "".join(links))
+        archive.writestr("721_5fold/1/train_links", links[0])
+        archive.writestr("721_5fold/1/test_links", "".join(links[1:]))
+    assert align(graphs=[str(tmp_path / "pair.zip")] * 2) == 0
+    assert sorted(row["source_name"] for row in rows_of("links.tsv")) == names[1:]
 
 
 def test_help_loads_no_heavy_library():
