@@ -3,6 +3,7 @@
 It is the same from either database and restores into either, which makes it the way to move between them.
 """
 
+import os
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -59,6 +60,9 @@ def _write(path: Path, progress: Progress) -> Contents:
         if (settings.DATA_DIR / DEMO_FILE).exists():
             archive.writestr(DEMO_FILE, "")
         added = {name for name in _counted(list(_stored_names()), progress) if _add(archive, name)}
+        archive.close()
+        stream.flush()
+        os.fsync(stream.fileno())
     return Contents(len(added), tuple(sorted(needed - added)))
 
 

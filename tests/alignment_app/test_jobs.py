@@ -7,6 +7,7 @@ from django.db import OperationalError, connection
 from django.urls import reverse
 from django.utils import timezone
 
+from alignment_app.cli.supervisor import cause_of_death
 from alignment_app.jobs import JobKind, Work, cancel, enqueue, heartbeat, lifecycle
 from alignment_app.jobs.kinds import known_kinds
 from alignment_app.jobs.work import attempt
@@ -231,6 +232,14 @@ def test_stopping_a_worker_costs_its_job_no_attempt(job_of):
         lifecycle.release(Worker.objects.all())
     drain()
     assert fresh(job).state == "done"
+
+
+@pytest.mark.parametrize(("status", "cause"), [(-9, "ran out of memory"), (-11, "Segmentation fault"), (3, "status 3")])
+def test_a_job_that_is_given_up_says_how_its_workers_died(job_of, status, cause):
+    job = job_of(print)
+    while lifecycle.claim(job.pk, Worker.objects.create(host="here", pid=1, queue="import")):
+        lifecycle.release(Worker.objects.all(), cause_of_death(status))
+    assert (fresh(job).state, cause in fresh(job).error) == ("failed", True)
 
 
 def in_threads(*functions):
