@@ -39,10 +39,12 @@ RIVALS = {
     "sketch": Rival(SEEDED, SEEDED, floor=2, goal=4),
     "plain": Rival(tuple(name for name in SEEDED if name != "openea_d_w"), ("dbp15k_zh_en",), floor=10, goal=10),
     "flora": Rival(GRAPHS, ("ids15k_en_fr",)),
+    "flora-fast": Rival(GRAPHS, ("ids15k_en_fr",)),
     "pyjedai": Rival(TABLES, TABLES),
     "splink": Rival(TABLES, TABLES),
 }
-PEERS = ("flora", "pyjedai", "splink")  # these need an environment of their own
+PEERS = ("flora", "flora-fast", "pyjedai", "splink")  # these need an environment of their own
+USUAL_RIVALS = [name for name in RIVALS if name != "flora"]  # with its encoder, FLORA would take half of the run
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,11 @@ class Bench:
             return [sys.executable, data.folder.parents[1] / "sketch" / "sketch.py", *files]
         if aligner == "plain":
             return [sys.executable, "-m", "benchmarks.peers.plain", data.source, data.target, folder]
-        options = [self._arguments.flora_encoder] if aligner == "flora" else []
         python = environment.python_of(self._arguments.environment)
-        return [python, "-m", f"benchmarks.peers.{aligner}", folder, *options]
+        if aligner in ("flora", "flora-fast"):
+            encoder = self._arguments.flora_encoder if aligner == "flora" else "none"
+            return [python, "-m", "benchmarks.peers.flora", folder, encoder]
+        return [python, "-m", f"benchmarks.peers.{aligner}", folder]
 
 
 def compare(ours: Result, theirs: Result) -> Row:
@@ -141,12 +145,12 @@ def parse_arguments() -> argparse.Namespace:
     usual = "; ".join(f"{name} on {', '.join(rival.usual)}" for name, rival in RIVALS.items())
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"Without --sets or --all: {usual}.")
     add = parser.add_argument
-    add("--rivals", nargs="+", choices=list(RIVALS), default=list(RIVALS))
+    add("--rivals", nargs="+", choices=list(RIVALS), default=USUAL_RIVALS, help="default: all but flora")
     known = sorted({name for rival in RIVALS.values() for name in rival.sets})
     add("--sets", nargs="+", choices=known, metavar="SET", help=f"any of {', '.join(known)}")
     add("--all", dest="sets", action="store_const", const=known, help="each rival on every set that it can read")
-    add("--limit", type=float, default=300, metavar="SECONDS", help="for each process (default: %(default)s)")
-    add("--flora-encoder", default=LABSE, metavar="MODEL|none", help="default: %(default)s")
+    add("--limit", type=float, default=900, metavar="SECONDS", help="for each process (default: %(default)s)")
+    add("--flora-encoder", default=LABSE, metavar="MODEL", help="default: %(default)s")
     add("--environment", type=Path, default=ROOT / ".venv-peers", metavar="FOLDER", help="the peers'; made if missing")
     add("--data", type=Path, default=SETS, metavar="FOLDER", help="holds the data sets, with `sketch` beside it")
     return parser.parse_args()

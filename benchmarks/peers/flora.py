@@ -1,6 +1,6 @@
 """FLORA (Peng, Bonald and Suchanek, 2025) with the settings of OntoAligner's guide: `flora FOLDER MODEL|none`.
 
-The guide names LaBSE for graphs in two languages and Lihuchen/pearl_small for one. `none` is its string-identity mode.
+The guide names LaBSE for graphs in two languages and Lihuchen/pearl_small for one. `none` is its fast mode.
 """
 
 import os
@@ -15,6 +15,7 @@ from benchmarks.peers.output import write_links
 
 ALPHA = 3.0  # the guide's and the paper's value; the constructor's own default is 2
 LEAST_SCORE = 0.1
+FAST_MODE = {"string_identity": True, "gramN": 50, "max_iterations": 20}
 
 
 def main(folder: Path, encoder: str) -> None:
@@ -24,11 +25,10 @@ def main(folder: Path, encoder: str) -> None:
     )
     aligner = FLORAAligner(
         alpha=ALPHA,
-        model_id=encoder,
-        string_identity=encoder == "none",
         training_data=folder / "seeds" if (folder / "seeds").exists() else None,
         workers=os.cpu_count(),
         verbose=True,
+        **(FAST_MODE if encoder == "none" else {"model_id": encoder}),
     )
     aligner.generate([source, target])
     # It returns each pair in both directions.

@@ -33,7 +33,7 @@ def read_tables(folder: Path) -> Any:
     table = pandas.concat(tables, join="inner", ignore_index=True).drop(columns="description", errors="ignore")
     for column in table.columns.intersection(TEXTS):
         add_words(table, column)
-    table["rare"] = [words and [word["word"] for word in words[:RARE_WORDS]] for words in table["name_words"]]
+    table["rare"] = rare_words(table)
     if "price" in table:
         prices = table["price"].str.replace(",", "").str.extract(r"(\d+\.?\d*)", expand=False).astype(float)
         table["price"] = prices.where(prices > 0)
@@ -48,6 +48,13 @@ def add_words(table: Any, column: str) -> None:
     table[column] = [" ".join(words) or None for words in cells]
     ranked = (sorted({(counts[word] / total, word) for word in words}) for words in cells)
     table[f"{column}_words"] = [[{"word": word, "share": share} for share, word in words] or None for words in ranked]
+
+
+def rare_words(table: Any) -> list[list[str] | None]:
+    """A word that one table lacks would make an empty block."""
+    names = table["name_words"].map(lambda words: [word["word"] for word in words or ()])
+    shared = set.intersection(*(set().union(*names[table["side"] == side]) for side in SIDES))
+    return [[word for word in words if word in shared][:RARE_WORDS] or None for words in names]
 
 
 def text_comparison(column: str) -> Any:
