@@ -133,7 +133,7 @@
       if (element.matches("button")) element.setAttribute("aria-pressed", isChosen);
       else element.classList.toggle("chosen", isChosen);
     }
-    for (const place of current().querySelectorAll("[data-chosen-place]")) place.textContent = button.dataset.place;
+    for (const place of current().querySelectorAll("[data-chosen-place]")) place.textContent = button.dataset.key;
     current().focus({ preventScroll: true });
   }
 

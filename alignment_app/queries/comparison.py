@@ -207,8 +207,10 @@ def _fact(triple: NearTriple, labels: Mapping[int, str], naming: set[int]) -> Fa
 
 
 def _summaries(version: int, nameless: Sequence[int], ignored: Collection[int]) -> dict[int, str]:
-    """What these entities hold, up to two steps away."""
-    near = triples_around(version, nameless[:NAMELESS], 12, incoming=False)
+    """What these entities hold, up to two steps away. One that holds nothing is known by what points at it."""
+    near = triples_around(version, nameless[:NAMELESS], 12)
+    holders = {triple.entity for triple in near if not triple.incoming}
+    near = [triple for triple in near if not (triple.incoming and triple.entity in holders)]
     beyond = named(version, {t.neighbour for t in near if t.neighbour is not None} - set(ignored))
     further = [number for number, entity in beyond.items() if not entity.name][:NAMELESS]
     holds = defaultdict(list, {number: [entity.label] for number, entity in beyond.items() if entity.name})

@@ -24,6 +24,7 @@ from alignment_app.views.review import filters_of
 from reasoning.errors import KgalignError
 
 PAGE = 50
+JUST_DONE = "bulk action"  # in the session until the list has offered to undo it
 
 
 @never_cache
@@ -37,6 +38,8 @@ def case_list(request: HttpRequest, access: Access) -> HttpResponse:
     selection, sizes = form.selection(), queue_sizes(run)
     cases = select_cases(run, selection).prefetch_related("decision__author")
     page = Paginator(cases, PAGE).get_page(request.GET.get("page"))
+    batches = access.alignment.batches.filter(bulk=True).select_related("author", "undone_by").order_by("-pk")[:20]
+    just_done = request.session.pop(JUST_DONE, None)
     sources = titled(run.source_id, (case.source for case in page))
     targets = titled(run.target_id, (case.target for case in page if case.target is not None))
     return render_tab(
@@ -53,7 +56,8 @@ def case_list(request: HttpRequest, access: Access) -> HttpResponse:
         rows=[(case, sources[case.source], targets.get(-1 if case.target is None else case.target)) for case in page],
         bulk=may_act_in_bulk(access),
         key=secrets.token_urlsafe(12),
-        batches=access.alignment.batches.filter(bulk=True).select_related("author", "undone_by").order_by("-pk")[:20],
+        batches=batches,
+        just_done=next((batch for batch in batches if batch.pk == just_done), None),
     )
 
 
@@ -73,8 +77,7 @@ def bulk_decide(request: HttpRequest, access: Access) -> HttpResponse:
     except KgalignError as error:
         messages.error(request, str(error))
     else:
-        report = messages.warning if batch.warnings else messages.success
-        report(request, " ".join([f"{batch.title}: {batch.recorded:,}.", *batch.warnings]))
+        request.session[JUST_DONE] = batch.pk
     return _back_to_list(request, access)
 
 
