@@ -53,7 +53,7 @@ class Site:
         """A command in the background, in a process group of its own."""
         with self.log.open("ab") as log:
             process = subprocess.Popen(
-                [*KGALIGN, *arguments], env=self.environment, stdout=log, stderr=log, start_new_session=True
+                [*KGALIGN, *arguments], env=self.environment, stdout=log, stderr=log, process_group=0
             )
         self._processes.append(process)
         return process

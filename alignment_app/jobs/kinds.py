@@ -31,3 +31,9 @@ def known_kinds() -> dict[str, JobKind]:
     services = import_module("alignment_app.services")
     modules = (import_module(found.name) for found in iter_modules(services.__path__, f"{services.__name__}."))
     return {kind.name: kind for module in modules for kind in getattr(module, "JOBS", [])}
+
+
+def is_housekeeping(job: Job) -> bool:
+    """Whether the job, like clearing away a failed import, has no page of its own on which a failure would show."""
+    kind = known_kinds().get(job.kind)
+    return kind is not None and kind.on_end is None and job.run_id is None

@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from alignment_app.jobs import lifecycle
-from alignment_app.jobs.kinds import known_kinds
+from alignment_app.jobs.kinds import is_housekeeping, known_kinds
 from alignment_app.models.jobs import Job, Worker
 from alignment_app.outages import FULL_DISK, LOST_DATABASE, outage
 from reasoning.errors import Cancelled, KgalignError
@@ -140,20 +140,34 @@ def _record(work: Work, error: Exception) -> None:
     elif outage(error) == LOST_DATABASE:
         logger.warning("%s will be tried again: %s", work.job, error)
         _reconnect()
-        due_at = timezone.now() + settings.JOB_LEASE / 10 * work.job.stalls
-        work.leased.update(state=Job.State.QUEUED, lease=None, due_at=due_at, error=LOST_DATABASE)
+        _postpone(work, LOST_DATABASE)
+    elif outage(error) == FULL_DISK and is_housekeeping(work.job):
+        # It waits for room however long that takes, so this attempt does not count.
+        uncounted = {"attempts": work.job.attempts - 1, "stalls": work.job.stalls - 1}
+        _until_written(work, lambda: _postpone(work, FULL_DISK, **uncounted))
     else:
         _fail(work, _explain(work.job, error))
 
 
+def _postpone(work: Work, cause: str, **fields: Any) -> None:
+    due_at = timezone.now() + settings.JOB_LEASE / 10 * work.job.stalls
+    work.leased.update(state=Job.State.QUEUED, lease=None, due_at=due_at, error=cause, **fields)
+
+
 def _fail(work: Work, message: str) -> None:
-    """A full disk can refuse the very note that it is full. The lease is kept until the note is written."""
     logger.warning("%s failed: %s", work.job, message)
-    while message == FULL_DISK and work.leased.exists():
-        with suppress(OperationalError):
-            return lifecycle.end(work.leased, Job.State.FAILED, message)
-        time.sleep(1)
-    return lifecycle.end(work.leased, Job.State.FAILED, message)
+    _until_written(work, lambda: lifecycle.end(work.leased, Job.State.FAILED, message))
+
+
+def _until_written(work: Work, write: Callable[[], None]) -> None:
+    """A full disk can refuse the very note that it is full."""
+    while work.leased.exists():
+        try:
+            write()
+        except OperationalError as error:
+            if outage(error) != FULL_DISK:
+                raise
+            time.sleep(1)
 
 
 def _explain(job: Job, error: Exception) -> str:

@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from alignment_app import jobs
-from alignment_app.jobs.kinds import known_kinds
+from alignment_app.jobs.kinds import is_housekeeping
 from alignment_app.models.jobs import Job
 from alignment_app.queries.jobs import queue_summaries, workers_with_jobs
 from alignment_app.views.access import site_admin
@@ -22,13 +22,14 @@ def job_list(request: HttpRequest) -> HttpResponse:
     shown = Job.objects.filter(state=state) if state in Job.State.values else Job.objects.all()
     shown = shown.select_related("run__alignment", "version__graph").defer("arguments", "checkpoint")
     counts = Job.objects.aggregate(**{name: Count("pk", filter=Q(state=name)) for name in Job.State.values})
+    page = Paginator(shown.order_by("-pk"), 50).get_page(request.GET.get("page"))
     context = {
         "queues": queue_summaries(),
         "workers": workers_with_jobs(),
         "counts": counts,
-        "standalone": _standalone_kinds(),
+        "retriable": [job for job in page if job.state != Job.State.DONE and is_housekeeping(job)],
         "state": state,
-        "page": Paginator(shown.order_by("-pk"), 50).get_page(request.GET.get("page")),
+        "page": page,
     }
     return render(request, "jobs/list.html", context)
 
@@ -43,13 +44,10 @@ def job_cancel(request: HttpRequest, job_id: int) -> HttpResponse:
 @site_admin
 @require_POST
 def job_retry(request: HttpRequest, job_id: int) -> HttpResponse:
-    jobs.retry(get_object_or_404(Job, pk=job_id, kind__in=_standalone_kinds(), run=None))
+    """Only housekeeping. An upload or a run is tried again from its own page."""
+    if is_housekeeping(job := get_object_or_404(Job, pk=job_id)):
+        jobs.retry(job)
     return redirect("job_list")
-
-
-def _standalone_kinds() -> list[str]:
-    """Jobs such as clearing away, whose failure changed nothing else. An upload or a run is retried from its page."""
-    return [kind.name for kind in known_kinds().values() if kind.on_end is None]
 
 
 @login_not_required

@@ -177,9 +177,17 @@ def test_clearing_up_that_was_cut_short_is_done_again(job_of):
     ],
 )
 def test_an_error_fails_the_job_at_once_with_its_cause(job_of, error, message):
-    job = job_of(raising(error))
+    job = job_of(raising(error), on_end=print)
     attempt(job.pk, None)
     assert (fresh(job).state, fresh(job).error, fresh(job).attempts) == ("failed", message, 1)
+
+
+def test_housekeeping_waits_out_a_full_disk(job_of):
+    job = job_of(raising(OSError(errno.ENOSPC, "No space left on device")))
+    for _ in range(2 * lifecycle.MAX_STALLS):
+        drain()
+        time_passes()
+    assert (fresh(job).state, fresh(job).error) == ("queued", FULL_DISK)
 
 
 def test_a_lost_database_only_delays_the_job(job_of):
