@@ -1,6 +1,5 @@
 """What the review pages read from an address or a request."""
 
-import math
 from typing import Any
 
 from django import forms
@@ -72,7 +71,7 @@ class PlaceForm(forms.Form):
         if selection.order.endswith("name"):
             return at
         try:
-            return float(at) if math.isfinite(float(at)) else None
+            return float(at) if abs(float(at)) < 2**53 else None
         except ValueError:
             return None
 

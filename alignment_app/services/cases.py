@@ -170,7 +170,7 @@ def _apply_verdicts(corner: Corner, source: int, position: Position, targets: Ma
 def _apply_state(corner: Corner, source: int, position: Position, double_review: bool) -> None:
     case = corner.cases[source]
     # Under many-to-many a first link does not close a case that proposes more.
-    more = any(claim.competes and claim.probability > LINKED for claim in corner.claims[source].values())
+    more = any(claim.competes and claim.log_odds > 0 for claim in corner.claims[source].values())
     opinions = position.answering_opinions if double_review else []
     if position.answer and not more:
         state, decision = Case.State.DECIDED, position.answer

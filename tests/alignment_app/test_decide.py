@@ -109,8 +109,10 @@ def test_many_to_many_keeps_a_case_open_while_it_proposes_more(db):
     say(alignment, "ada", "confirmed", "bank", "City")
     assert not case(alignment, "bank").decided
     assert {link.target_id for link in open_links(alignment.current_run) if link.source_id == "bank"} == {"Town"}
-    say(alignment, "ada", "rejected", "bank", "Town")
+    rejection = say(alignment, "ada", "rejected", "bank", "Town")
     assert case(alignment, "bank").decided
+    undo(rejection, user_called("ada"))
+    assert not case(alignment, "bank").decided
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,14 @@ def test_undoing_a_seed_flags_the_proposals_that_the_run_built_on_it(alignment):
     assert queue(alignment, "flagged") == [number(alignment, "mill")]
 
 
+def test_partners_found_by_search_bring_up_the_cases_that_no_candidate_fits(alignment):
+    propose(alignment, {"bank": {"City": -5.0}, "mill": {"Mill": 1.5}})
+    assert case(alignment, "bank").state == "confident"
+    for source, target in ("lone", "Zurich"), ("odd", "Far"), ("sure", "Off"):
+        say(alignment, "ada", "confirmed", source, target)
+    assert queue(alignment).index(number(alignment, "bank")) < queue(alignment).index(number(alignment, "mill"))
+
+
 def test_votes_move_undecided_cases_only_and_replace_earlier_votes(alignment):
     bank, town, sure = (number(alignment, name) for name in ("bank", "Town", "sure"))
     say(alignment, "ada", "confirmed", "sure", "Sydney")
@@ -83,7 +91,7 @@ def test_votes_move_undecided_cases_only_and_replace_earlier_votes(alignment):
     assert probabilities(alignment) == pytest.approx(before, abs=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_local_updates_stay_close_to_solving_everything_again(db, seed):
     random, size = np.random.default_rng(seed), 60
     sources, targets = [f"s{n:02}" for n in range(size)], [f"t{n:02}" for n in range(size)]

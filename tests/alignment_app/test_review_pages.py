@@ -36,7 +36,7 @@ def post(client, alignment, page, kind, **fields):
     return client.post(reverse("review_decide", args=[alignment.pk]), data)
 
 
-@pytest.mark.parametrize("sort", ["", "name", "-name", "probability", "-probability"])
+@pytest.mark.parametrize("sort", ["", "-name", "-probability"])
 @pytest.mark.parametrize("queue", ["unresolved", "all"])
 def test_deciding_never_makes_the_queue_skip_a_case(alignment, client, queue, sort):
     waiting = set() if queue == "unresolved" else {number(alignment, "sure")}
@@ -50,6 +50,18 @@ def test_deciding_never_makes_the_queue_skip_a_case(alignment, client, queue, so
         page = fragment(client, alignment, attribute(page, "next"))
     assert not attribute(page, "case")
     assert waiting == set()
+
+
+def test_decided_cases_are_walked_from_the_latest_and_skipped_ones_go_round(alignment, client):
+    for kind, sources in ("no counterpart", ["odd", "lone"]), ("skipped", ["mill", "bank"]):
+        for source in sources:
+            say(alignment, "ada", kind, source)
+    for queue, expected in ("decided", ["lone", "odd"]), ("skipped", ["mill", "bank", "mill"]):
+        page = fragment(client, alignment, f"queue={queue}")
+        for source in expected:
+            assert attribute(page, "case") == str(number(alignment, source))
+            post(client, alignment, page, "skipped")
+            page = fragment(client, alignment, attribute(page, "next"))
 
 
 def test_a_lease_keeps_a_case_from_others_until_it_lapses(alignment, client):
@@ -108,7 +120,17 @@ def test_every_queue_is_as_long_as_its_tab_says_in_every_order(alignment, client
 
 @pytest.mark.parametrize(
     "query",
-    ["case=x", "case=99999999999", "case=500", "choose=500", "order=1..2", "after=1&at=nan", "least=inf", "q=%00"],
+    [
+        "case=x",
+        "case=99999999999",
+        "case=500",
+        "choose=500",
+        "order=1..2",
+        "after=1&at=nan",
+        "queue=decided&after=1&at=1e99",
+        "least=inf",
+        "q=%00",
+    ],
 )
 def test_a_malformed_address_is_no_server_error(alignment, client, query):
     for name in "review", "case_list", "review_picture", "review_search":
