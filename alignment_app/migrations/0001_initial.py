@@ -941,7 +941,6 @@ class Migration(migrations.Migration):
                 (
                     "decision",
                     models.ForeignKey(
-                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
