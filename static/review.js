@@ -160,7 +160,7 @@
       outcome = await save("decide/", { screen: current().dataset.screen, kind, target, ...fields });
     } catch (failure) {
       if (failure.body.taken) return askToTake(failure.body.taken, option.title);
-      if (failure.status === 409) await redraw();
+      if (failure.status === 409) await redraw().catch(() => null);
       throw failure;
     }
     say(outcome.opinion ? `${verb}, pending a second curator:` : `${verb}:`, $("#case-name").title, option?.title);

@@ -10,7 +10,7 @@ from alignment_app.models.alignments import Alignment
 from alignment_app.models.cases import Case, Claim
 from alignment_app.models.decisions import Decision
 from alignment_app.models.runs import Candidate, Run
-from alignment_app.models.votes import Vote
+from alignment_app.models.votes import Election, Vote
 from alignment_app.queries.comparison import ALL_TRIPLES, TRIPLES, Comparison, Named, compare, named, titled
 from alignment_app.queries.decisions import Position, history, numbers_of
 from reasoning.review.outlook import CONTESTED, LINKED
@@ -244,6 +244,10 @@ def _reason(run: Run, case: Case, user: User, options: Sequence[Option]) -> str:
         (case.probability <= LINKED, "The evidence is too weak for any one candidate."),
     ]
     return next((sentence for holds, sentence in reasons if holds), "The evidence leaves some doubt.")
+
+
+def failed_exam(run: Run) -> bool:
+    return Election.objects.filter(run=run, exam__passed=False).exists()
 
 
 def channel_evidence(run: Run, source: int, targets: Sequence[int]) -> list[tuple[str, list[float | None]]]:

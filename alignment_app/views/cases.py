@@ -20,6 +20,7 @@ from alignment_app.queries.comparison import titled
 from alignment_app.services.bulk_actions import decide_rows, may_act_in_bulk
 from alignment_app.services.decisions import undo_batch
 from alignment_app.views.access import render_tab, requires
+from alignment_app.views.refusals import refusals_as_messages
 from alignment_app.views.review import filters_of
 from reasoning.errors import KgalignError
 
@@ -69,15 +70,11 @@ def _back_to_list(request: HttpRequest, access: Access) -> HttpResponse:
 @requires(Role.CURATOR)
 def bulk_decide(request: HttpRequest, access: Access) -> HttpResponse:
     form = BulkForm(request.POST)
-    try:
+    with refusals_as_messages(request):
         if not form.is_valid():
             raise KgalignError(" ".join(map(str, next(iter(form.errors.values())))))
         data = form.cleaned_data
-        batch = decide_rows(access, data["run"], data["action"], data["case"], data["key"])
-    except KgalignError as error:
-        messages.error(request, str(error))
-    else:
-        request.session[JUST_DONE] = batch.pk
+        request.session[JUST_DONE] = decide_rows(access, data["run"], data["action"], data["case"], data["key"]).pk
     return _back_to_list(request, access)
 
 

@@ -20,7 +20,7 @@ from alignment_app.models.decisions import Decision
 from alignment_app.models.runs import Run
 from alignment_app.models.votes import Vote
 from alignment_app.queries.access import Access
-from alignment_app.queries.case_screen import CaseScreen, case_screen, channel_evidence
+from alignment_app.queries.case_screen import CaseScreen, case_screen, channel_evidence, failed_exam
 from alignment_app.queries.cases import QUEUES, Selection, cases_for, count_left, past, queue_sizes
 from alignment_app.queries.comparison import ALL_TRIPLES, Named, compare, named, vocabulary
 from alignment_app.queries.decisions import last_undoable, numbers_of
@@ -30,6 +30,8 @@ from alignment_app.views.access import render_tab, requires
 from alignment_app.views.comparison_table import comparison_table
 from alignment_app.views.neighbourhood import picture
 from reasoning.errors import KgalignError
+
+REPLACED = "The graphs or the run have been replaced since this case was drawn. Reload the page."
 
 
 def run_under_review(access: Access) -> Run:
@@ -98,6 +100,7 @@ def _case_context(request: HttpRequest, access: Access, run: Run) -> dict[str, A
     return context | {
         "screen": screen,
         "table": comparison_table(screen.comparison, screen.columns, expanded=focus.expanded),
+        "votes_ignored": bool(screen.stages) and failed_exam(run),
         "channels": channel_evidence(run, case.source, targets) if focus.expanded else (),
         "signed": ScreenField.sign(_shown(run, screen)),
         "next": urlencode(filters | {"after": case.source, "at": getattr(case, selection.order.lstrip("-"))}),
@@ -128,7 +131,7 @@ def _shown(run: Run, screen: CaseScreen) -> dict[str, Any]:
     return {
         "key": secrets.token_urlsafe(12),
         "alignment": run.alignment_id,
-        "target_version": run.target_id,
+        "versions": [run.source_id, run.target_id],
         "source": screen.comparison.source.entity.identifier,
         "seen": screen.seen,
         "evidence": {
@@ -186,12 +189,18 @@ def decide(request: HttpRequest, access: Access) -> HttpResponse:
         return _refusal(access, error)
 
 
+def _check_under_review(access: Access) -> None:
+    if access.alignment.current_run is None:
+        raise decisions.Conflict(REPLACED)
+
+
 def _decide(
     access: Access, screen: dict[str, Any], kind: str, target: int | None, note: str, take_from: int | None
 ) -> decisions.Recorded:
     alignment = access.alignment
-    if (screen["alignment"], screen["target_version"]) != (alignment.pk, alignment.target_id):
-        raise decisions.Conflict("The target graph has a new version since this case was drawn. Start a new run.")
+    if [screen["alignment"], *screen["versions"]] != [alignment.pk, alignment.source_id, alignment.target_id]:
+        raise decisions.Conflict(REPLACED)
+    _check_under_review(access)
     entity = None if target is None else named(alignment.target_id, [target]).get(target)
     # The same act on the same drawing of a case is one decision, however often it is sent.
     act = hashlib.sha256(f"{kind} {target} {note}".encode()).hexdigest()[:16]
@@ -214,6 +223,7 @@ def _decide(
 def undo(request: HttpRequest, access: Access, decision_id: int) -> HttpResponse:
     decision = get_object_or_404(Decision, alignment=access.alignment, pk=decision_id)
     try:
+        _check_under_review(access)
         return _outcome(request, access, decisions.undo(decision, access.user))
     except KgalignError as error:
         return _refusal(access, error)

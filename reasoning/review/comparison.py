@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from reasoning.review.agreement import Agreement, agreement
@@ -28,6 +28,9 @@ class Fact:
     neighbour: int | None = None
     language: str = ""
     identifiability: float | None = None  # set if the model was shown it
+
+    def is_prose(self) -> bool:
+        return self.neighbour is None and self.property != NAMES and self.text.count(" ") >= 2
 
 
 class Partner(NamedTuple):
@@ -85,8 +88,16 @@ def align_facts(
     """Every fact of every entity, in rows, the most telling first."""
     theirs = [_Candidate(facts) for facts in candidates]
     rows = []
-    for property_, facts in _by_property(source).items():
-        cells = [candidate.cell(facts, translations.get(property_, ()), partners) for candidate in theirs]
+    mine = _by_property(source)
+    translated = {other for property_ in mine for other in translations.get(property_, ())}
+    # Descriptions in two languages share no value, so no run learns that they correspond.
+    prose = dict.fromkeys(
+        f.property for facts in candidates for f in facts if f.is_prose() and f.property not in translated
+    )
+    for property_, facts in mine.items():
+        properties = translations.get(property_) or (prose if facts[0].is_prose() else ())
+        guessed = properties is prose
+        cells = [candidate.cell(facts, properties, partners, guessed=guessed) for candidate in theirs]
         agreeing = {shown.counterpart for cell in cells for shown in cell.values}
         facts.sort(key=lambda fact: (fact not in agreeing, fact.identifiability is None))
         rows.append(Row(property_, facts, cells))
@@ -111,9 +122,13 @@ class _Candidate:
         self.by_text = {fold(fact.text): fact for fact in reversed(facts)}
         self.placed: set[Fact] = set()
 
-    def cell(self, mine: Sequence[Fact], properties: Iterable[Property], partners: Mapping[int, Partner]) -> Cell:
+    def cell(
+        self, mine: Sequence[Fact], properties: Iterable[Property], partners: Mapping[int, Partner], *, guessed: bool
+    ) -> Cell:
         facts = [fact for property_ in properties for fact in self.by_property.get(property_, ())]
         shown = _compare(mine, facts, partners)
+        if guessed:
+            shown = [replace(value, agreement=max(value.agreement, Agreement.UNKNOWN)) for value in shown]
         if not any(value.agreement == Agreement.SAME for value in shown):
             elsewhere = _compare(mine, self._matches(mine, partners), partners)
             if same := [value for value in elsewhere if value.agreement == Agreement.SAME]:

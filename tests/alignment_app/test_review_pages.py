@@ -11,7 +11,8 @@ from django.utils import timezone
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.cases import Case
 from alignment_app.queries.cases import QUEUES, SORTS, queue_sizes
-from benchmarks.prepared import alignment_of, user_called
+from alignment_app.queries.graphs import load_graph
+from benchmarks.prepared import alignment_of, stored, user_called
 from benchmarks.review_pace import prepare
 from tests.alignment_app.reviewing import SOURCES, case, graph_of, number, propose, say, split_vote, towns
 
@@ -85,6 +86,16 @@ def test_a_screen_counts_only_unaltered_and_in_its_own_alignment(alignment, clie
     assert post(client, alignment, page.replace('data-screen="', 'data-screen="x'), "skipped").status_code == 400
     foreign = say(other, "ada", "skipped", "bank")
     assert client.post(reverse("review_undo", args=[alignment.pk, foreign.pk])).status_code == 404
+
+
+@pytest.mark.parametrize("side", ["source", "target"])
+def test_a_tab_from_before_a_new_graph_version_saves_nothing(alignment, client, side):
+    page, earlier = fragment(client, alignment), say(alignment, "ada", "skipped", "sure")
+    newer = stored(load_graph(getattr(alignment, side)), "Newer")
+    Alignment.objects.filter(pk=alignment.pk).update(current_run=None, **{side: newer})
+    assert post(client, alignment, page, "no counterpart").status_code == 409
+    assert client.post(reverse("review_undo", args=[alignment.pk, earlier.pk])).status_code == 409
+    assert alignment.decisions.count() == 1
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,11 @@ def test_the_row_that_tells_candidates_apart_comes_first():
     assert [row.property for row in rows] == [AREA, STATE, OTHER]
 
 
+def test_descriptions_share_a_row_unmapped_but_never_contradict():
+    (row,) = align_facts([Fact(STATE, "Grand cercle rouge")], [[Fact(OTHER, "A crimson disc")]], {}, {})
+    assert row.cells[0].agreement == Agreement.UNKNOWN
+
+
 FACTS = st.lists(st.builds(Fact, st.sampled_from([STATE, AREA, OTHER]), st.sampled_from(["1", "2", "word", "text"])))
 
 
