@@ -980,8 +980,72 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["run", "target", "bid"], name="claim_by_target")],
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("bid__gt", 0.001)), fields=["run", "target"], name="claim_by_target"
+                    ),
+                    models.Index(
+                        condition=models.Q(("probability__gt", 0.501), ("verdict", 0)),
+                        fields=["run", "verdict", "probability"],
+                        name="open_link_by_probability",
+                    ),
+                ],
                 "constraints": [models.UniqueConstraint(fields=("run", "source", "target"), name="one_claim_a_pair")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Census",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("unresolved", "Unresolved"),
+                            ("confident", "Confident"),
+                            ("skipped", "Skipped"),
+                            ("disagreed", "Curators disagree"),
+                            ("decided", "Decided"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("contested", models.BooleanField()),
+                ("disputed", models.BooleanField()),
+                (
+                    "vote",
+                    models.CharField(
+                        blank=True,
+                        choices=[("", "Unasked"), ("won", "Won"), ("split", "Split"), ("failed", "Failed")],
+                        max_length=6,
+                    ),
+                ),
+                (
+                    "flag",
+                    models.CharField(
+                        blank=True, choices=[("", "None"), ("leaned", "Leaned"), ("changed", "Changed")], max_length=7
+                    ),
+                ),
+                ("tenth", models.SmallIntegerField()),
+                ("cases", models.IntegerField()),
+                ("expected_errors", models.FloatField()),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="census",
+                        to="alignment_app.run",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("run", "state", "contested", "disputed", "vote", "flag", "tenth"),
+                        name="one_count_a_group",
+                    )
+                ],
             },
         ),
         migrations.CreateModel(
@@ -1072,6 +1136,7 @@ class Migration(migrations.Migration):
                     models.Index(fields=["run", "state", "-priority", "source"], name="case_by_priority"),
                     models.Index(fields=["run", "state", "probability", "source"], name="case_by_probability"),
                     models.Index(fields=["run", "state", "decision", "source"], name="case_by_time"),
+                    models.Index(fields=["run", "state", "name", "source"], name="case_by_name"),
                 ],
                 "constraints": [models.UniqueConstraint(fields=("run", "source"), name="one_case_a_source")],
             },
@@ -1098,10 +1163,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [
-                    models.Index(fields=["run", "source"], name="candidate_by_source"),
-                    models.Index(fields=["run", "target"], name="candidate_by_target"),
-                ],
+                "indexes": [models.Index(fields=["run", "source"], name="candidate_by_source")],
             },
         ),
         migrations.AddIndex(
@@ -1184,7 +1246,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="triple",
-            index=models.Index(fields=["version", "object"], name="triple_by_object"),
+            index=models.Index(
+                condition=models.Q(("object__isnull", False)), fields=["version", "object"], name="triple_by_object"
+            ),
         ),
         migrations.AddConstraint(
             model_name="vote",
