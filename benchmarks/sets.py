@@ -38,7 +38,7 @@ class DataSet:
 
     def inputs(self) -> list[str | Path]:
         """The arguments by which `kgalign align` is given this set."""
-        return [self.source, self.target, *(["--seeds", self.seeds] if self.seeded else [])]
+        return [self.source, self.target, "--seeds", self.seeds] if self.seeded else [self.source, self.target]
 
     def score(self, links: Path, candidates: Path | None = None) -> Figures:
         """Seeds are never judged, whether they were given or not, so both kinds of run meet the same test."""
