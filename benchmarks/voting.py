@@ -16,7 +16,8 @@ from alignment_app.folders import cache_folder
 from benchmarks import simulated
 from benchmarks.simulated import SimulatedVoter
 from reasoning.candidates import Candidates, Retrieval
-from reasoning.evaluation.metrics import AnswerKey, evaluate_candidates
+from reasoning.evaluation import metrics
+from reasoning.evaluation.metrics import AnswerKey
 from reasoning.evaluation.tables import format_table
 from reasoning.llm import connect
 from reasoning.llm.voter import Voter
@@ -38,19 +39,22 @@ class Trial:
     problem: Problem
     retrieval: Retrieval
     reference: Pairs
-    seeds: Pairs
-    complete: bool
+    truth: Pairs  # the seeds too, whether or not the run is given them
+    key: AnswerKey
 
     def f1(self, candidates: Candidates) -> float:
-        return evaluate_candidates(AnswerKey(self.reference, self.seeds, self.complete), candidates).whole_graph.f1
+        return metrics.measure(self.key, _pairs(candidates.take(candidates.linked))).f1
 
     def errors(self, candidates: Candidates) -> int:
         """Sources that have a partner among their candidates, and are not linked to one."""
-        true = set(self.reference)
-        right = np.array(
-            [pair in true for pair in zip(candidates.source.tolist(), candidates.target.tolist(), strict=True)]
-        )
+        width = len(self.problem.target)
+        true = [source * width + target for source, target in self.reference]
+        right = np.isin(candidates.source.astype(np.int64) * width + candidates.target, true)
         return len(set(candidates.source[right]) - set(candidates.source[right & candidates.linked]))
+
+
+def _pairs(candidates: Candidates) -> Pairs:
+    return list(zip(candidates.source.tolist(), candidates.target.tolist(), strict=True))
 
 
 @dataclass(frozen=True)
@@ -89,11 +93,12 @@ def prepare(data: Path, name: str, kept: Path | None) -> Trial:
         known = [link for link in links if link.source_id in source.numbers and link.target_id in target.numbers]
         return [(source.numbers[link.source_id], target.numbers[link.target_id]) for link in known]
 
-    seeds = pairs("seeds.tsv.gz") if seeded else []
+    reference = pairs("reference.tsv.gz")
+    spare = pairs("seeds.tsv.gz") if (data / folder / "seeds.tsv.gz").exists() else []
+    seeds = spare if seeded else []
     problem = Problem(source, target, Known(np.array(seeds, np.int32).reshape(-1, 2)))
-    return Trial(
-        name, problem, _retrieval(problem, kept and kept / f"{name}.pickle"), pairs("reference.tsv.gz"), seeds, complete
-    )
+    retrieval = _retrieval(problem, kept and kept / f"{name}.pickle")
+    return Trial(name, problem, retrieval, reference, reference + spare, AnswerKey(reference, spare, complete))
 
 
 def _retrieval(problem: Problem, file: Path | None) -> Retrieval:
@@ -108,7 +113,7 @@ def _retrieval(problem: Problem, file: Path | None) -> Retrieval:
 
 
 def simulated_voters(trial: Trial) -> Iterator[Voter]:
-    links = trial.reference + trial.seeds
+    links = trial.truth
     habits = {
         "always A": simulated.always_a,
         "always none": simulated.always_last,

@@ -48,7 +48,7 @@ class VotingSettings:
     stages: tuple[Stage, ...] = (Stage.ATTRIBUTE, Stage.RELATION)
     order: Order = Order.ROTATED
     candidate_count: int | None = None  # None for what suits the voter
-    rounds: int = 5
+    rounds: int = 4  # three votes win, as of five, but a bare three against two is not taken for an answer
     threshold: int | None = None  # votes to win; None for a strict majority
     attributes: int = 7  # predicates an entity, in each stage
     relations: int = 5

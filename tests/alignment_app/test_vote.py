@@ -70,7 +70,7 @@ def test_a_run_is_voted_on_after_retrieval_within_its_budget(alignment, admin, v
     run = start_run(alignment, admin, NO_ENCODER, voting_with(voter, SMALL))
     report = finished(run)
     assert run.state == Run.State.DONE
-    assert 50 < report.rounds <= 60
+    assert 52 < report.rounds <= 60
     assert (report.requests, report.tokens) == (len(server.requests), 11 * len(server.requests))
     assert run.cases.filter(vote=Case.Vote.SPLIT).count() == report.unresolved > 0
     assert not run.claims.exclude(from_votes=0).exists()
@@ -187,7 +187,7 @@ def test_more_votes_go_to_further_cases_and_pass_over_decided_ones(run, voter, a
     for _ in range(2):
         admin_client.post(url_of("voting_more", run), {"requests": 40})
     after = finished(run)
-    assert before.rounds + 30 < after.rounds <= before.rounds + 40
+    assert before.rounds + 32 < after.rounds <= before.rounds + 40
     assert after.voted > before.voted
     assert not upcoming.votes.exists()
 

@@ -17,7 +17,7 @@ from reasoning.voting.settings import PAPER, Order, Stage, VotingSettings
 from reasoning.voting.tally import Tally, draw_orders
 from tests.reasoning.voting.graphs import problem_of
 
-DEFAULT = VotingSettings()
+DEFAULT = VotingSettings(rounds=5)
 BALLOT = Ballot(0, (0, 1, 2, 3, 4))
 TARGETS = {name: {"size": "1", "near": ">v"} for name in "vwxyz"}
 RICH = problem_of({"s": {"size": "1", "near": ">n"}, "n": {}}, TARGETS)
@@ -79,6 +79,12 @@ def test_a_unanimous_ballot_stops_at_a_majority_unless_it_is_the_paper_s():
     verdict, rounds = hold(RIGHT, PAPER)
     assert Counter(held.stage for held in rounds) == {Stage.ATTRIBUTE: 7}
     assert "None of these" not in rounds[0].prompt
+
+
+def test_by_default_two_against_two_is_a_split():
+    picks = iter([3, 1, 3, 1] * 2)
+    verdict, rounds = hold(lambda question: question.labels[question.order.index(next(picks))], VotingSettings())
+    assert (verdict.outcome, len(rounds)) == (Outcome.UNRESOLVED, 8)
 
 
 def test_the_relation_stage_follows_a_split_and_stages_are_not_added():
