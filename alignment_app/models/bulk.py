@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
+from itertools import chain
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 
-ROWS_A_DELETE = 10_000
+ROWS_A_DELETE = 20_000
+VALUES_A_STATEMENT = 999  # which any SQLite takes
 
 
-def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], using: str = DEFAULT_DB_ALIAS) -> None:
+def insert_rows(
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], using: str = DEFAULT_DB_ALIAS
+) -> None:
     """Insert rows of plain values; JSON goes in as text. Defaults are not applied, so name every required column."""
     connection = connections[using]
     quote = connection.ops.quote_name
@@ -20,7 +24,13 @@ def insert_rows(model: type[models.Model], columns: Sequence[str], rows: Iterabl
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", list(rows))
+            # Twice as fast as a statement for each row. OR FAIL spares a journal, leaving undoing to the caller.
+            values, places = list(chain.from_iterable(rows)), f"({', '.join(['%s'] * len(columns))})"
+            for count in VALUES_A_STATEMENT // len(columns), 1:
+                size = count * len(columns)
+                whole = [values[end - size : end] for end in range(size, len(values) + 1, size)]
+                cursor.executemany(f"INSERT OR FAIL INTO {table} VALUES {', '.join([places] * count)}", whole)
+                del values[: size * len(whole)]
 
 
 def delete_rows(

@@ -5,6 +5,8 @@ from django.db import models
 
 from alignment_app.models.decisions import Decision
 from alignment_app.models.runs import Run
+from reasoning.review.outlook import LINKED
+from reasoning.review.rivals import NEGLIGIBLE_BID
 
 
 class Case(models.Model):
@@ -61,6 +63,7 @@ class Case(models.Model):
             models.Index(fields=["run", "state", "-priority", "source"], name="case_by_priority"),
             models.Index(fields=["run", "state", "probability", "source"], name="case_by_probability"),
             models.Index(fields=["run", "state", "decision", "source"], name="case_by_time"),
+            models.Index(fields=["run", "state", "name", "source"], name="case_by_name"),
         ]
 
     def __str__(self) -> str:
@@ -82,6 +85,34 @@ class Case(models.Model):
             "contested": self.contested,
         }
         return [remark for remark, holds in remarks.items() if holds]
+
+
+class Census(models.Model):
+    """How many of a run's cases are alike in all that queues tell apart, so that no page has to count them."""
+
+    TRAITS = ("state", "contested", "disputed", "vote", "flag")  # as on `Case`
+    BINS = 10
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="census", db_index=False)
+    state = models.CharField(max_length=10, choices=Case.State)
+    contested = models.BooleanField()
+    disputed = models.BooleanField()
+    vote = models.CharField(max_length=6, choices=Case.Vote, blank=True)
+    flag = models.CharField(max_length=7, choices=Case.Flag, blank=True)
+    tenth = models.SmallIntegerField()  # of the probability, from 0
+
+    cases = models.IntegerField()
+    expected_errors = models.FloatField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["run", "state", "contested", "disputed", "vote", "flag", "tenth"], name="one_count_a_group"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.cases} {self.state} cases of run {self.run_id}"
 
 
 class Experience(models.Model):
@@ -119,7 +150,15 @@ class Claim(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "source", "target"], name="one_claim_a_pair")]
-        indexes = [models.Index(fields=["run", "target", "bid"], name="claim_by_target")]
+        # Most claims are hopeless. To index them too would make storing a run slower the larger it is.
+        indexes = [
+            models.Index(fields=["run", "target"], condition=models.Q(bid__gt=NEGLIGIBLE_BID), name="claim_by_target"),
+            models.Index(
+                fields=["run", "verdict", "probability"],
+                condition=models.Q(verdict=0, probability__gt=LINKED),
+                name="open_link_by_probability",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.source} on {self.target} in run {self.run_id}"

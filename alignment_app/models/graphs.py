@@ -94,7 +94,9 @@ class Triple(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["version", "subject"], name="triple_by_subject"),
-            models.Index(fields=["version", "object"], name="triple_by_object"),
+            models.Index(
+                fields=["version", "object"], condition=models.Q(object__isnull=False), name="triple_by_object"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -84,10 +84,7 @@ class Candidate(models.Model):
     practice = models.BooleanField(default=False)  # of a source whose answer is known; only for a voter's exam
 
     class Meta:
-        indexes = [
-            models.Index(fields=["run", "source"], name="candidate_by_source"),
-            models.Index(fields=["run", "target"], name="candidate_by_target"),
-        ]
+        indexes = [models.Index(fields=["run", "source"], name="candidate_by_source")]
 
     def __str__(self) -> str:
         return f"{self.source} and {self.target} in run {self.run_id}"

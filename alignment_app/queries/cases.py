@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from alignment_app.models.cases import Case, Claim
@@ -28,6 +28,11 @@ class CaseQueue:
     state: str | None
     condition: Q
     empty: str  # what to say when it has no cases
+
+    @property
+    def members(self) -> Q:
+        """Of cases, or of the census. Where any state will do, naming them all lets the indexes give the order."""
+        return self.condition & Q(state__in=[self.state] if self.state else State.values)
 
 
 QUEUES = {
@@ -93,13 +98,12 @@ class Selection:
 def select_cases(run: Run, selection: Selection) -> QuerySet[Case]:
     queue = QUEUES[selection.queue]
     bounds = {
-        "state": queue.state,
         "probability__gte": selection.least,
         "probability__lte": selection.most,
         "decision__author": selection.curator,
         "classes__contains": None if selection.type is None else f" {selection.type} ",
     }
-    cases = Case.objects.filter(queue.condition, run=run, **{k: v for k, v in bounds.items() if v is not None})
+    cases = Case.objects.filter(queue.members, run=run, **{k: v for k, v in bounds.items() if v is not None})
     if text := fold(selection.text):
         holding = Entity.objects.filter(folded__contains=text).values("number")
         sources, targets = holding.filter(version=run.source_id), holding.filter(version=run.target_id)
@@ -130,15 +134,8 @@ def count_left(user: User, run: Run, selection: Selection) -> str:
 
 
 def queue_sizes(run: Run) -> dict[str, int]:
-    cases = Case.objects.filter(run=run)
-    by_state: dict[str | None, int] = dict(cases.values_list("state").annotate(Count("state")))
-    by_state[None] = sum(by_state.values())
-    parts = {f"{name}_": Count("pk", filter=queue.condition) for name, queue in QUEUES.items() if queue.condition}
-    unresolved = cases.filter(state=State.UNRESOLVED).aggregate(**parts)
-    return {
-        name: unresolved[f"{name}_"] if queue.condition else by_state.get(queue.state, 0)
-        for name, queue in QUEUES.items()
-    }
+    sizes = run.census.aggregate(**{f"{name}_": Sum("cases", filter=queue.members) for name, queue in QUEUES.items()})
+    return {name: sizes[f"{name}_"] or 0 for name in QUEUES}
 
 
 def open_links(run: Run) -> Iterator[Link]:

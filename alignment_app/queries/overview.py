@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import accumulate
 
-from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, Sum
-from django.db.models.functions import Floor, Trunc
+from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q
+from django.db.models.functions import Trunc
 
 from alignment_app.models.alignments import Alignment
-from alignment_app.models.cases import Case
+from alignment_app.models.cases import Case, Census
 from alignment_app.models.decisions import Decision
 from alignment_app.models.runs import Run
 from alignment_app.queries.decisions import standing
 from reasoning.review.outlook import LINKED
 
-BINS = 10
+BINS = Census.BINS
 LOOKAHEAD = 1000
 UNITS = {"minute": timedelta(minutes=1), "hour": timedelta(hours=1), "day": timedelta(days=1)}
 
@@ -33,14 +33,14 @@ class Standing:
 
 
 def case_standing(run: Run) -> Standing:
-    groups = run.cases.annotate(tenth=Floor(F("probability") * BINS)).values_list("state", "tenth")
+    groups = run.census.filter(cases__gt=0).values_list("state", "tenth", "cases", "expected_errors")
     by_state, spread, errors = dict.fromkeys(Case.State.values, 0), [0] * BINS, 0.0
-    for state, tenth, count, expected in groups.annotate(Count("pk"), Sum("expected_errors")):
+    for state, tenth, count, expected in groups:
         by_state[state] += count
         if state != Case.State.DECIDED:
-            spread[min(int(tenth), BINS - 1)] += count
+            spread[tenth] += count
             errors += expected
-    return Standing(by_state, spread, errors)
+    return Standing(by_state, spread, max(errors, 0))  # a running sum may end a hair below nothing
 
 
 def decision_counts(alignment: Alignment) -> dict[str, int]:
@@ -85,7 +85,8 @@ class Agreement:
 
 def agreement(run: Run) -> list[Agreement]:
     """How often curators' own answers in this run were the selector's, and the vote's."""
-    answered = run.cases.filter(state=Case.State.DECIDED, decision__batch=None, decision__run=run)
+    singly = Decision.objects.filter(alignment=run.alignment_id, batch=None, run=run)
+    answered = run.cases.filter(state=Case.State.DECIDED, decision__in=singly)
     linked = Q(decision__kind=Decision.Kind.CONFIRMED)
     proposed = run.candidates.filter(source=OuterRef("source"), practice=False, probability__gt=LINKED)
     selector = (linked & Exists(proposed.filter(target=OuterRef("target")))) | (~linked & ~Exists(proposed))

@@ -11,10 +11,12 @@ from django.db.models import Count
 
 from alignment_app.models.access import Role
 from alignment_app.models.alignments import Alignment
+from alignment_app.models.audits import AuditedLink
 from alignment_app.models.bulk import delete_rows
 from alignment_app.models.decisions import Decision
 from alignment_app.models.graphs import GraphVersion
 from alignment_app.models.runs import Run
+from alignment_app.models.votes import Vote
 from alignment_app.queries.decisions import standing
 from alignment_app.services.cases import locked
 from alignment_app.services.exports import delete_export_files
@@ -118,6 +120,7 @@ def delete_alignment(alignment: Alignment) -> None:
 def _empty(run: Run) -> None:
     """Clear away the rows that are too many for one transaction."""
     Run.objects.filter(pk=run.pk).update(retrieved=None)
-    for rows in (run.cases.all(), run.claims.all(), run.candidates.all()):
+    votes, audited = Vote.objects.filter(ballot__run=run), AuditedLink.objects.filter(audit__run=run)
+    for rows in (run.census.all(), run.cases.all(), run.claims.all(), run.candidates.all(), votes, audited):
         delete_rows(rows)
     run.candidate_file.delete(save=False)

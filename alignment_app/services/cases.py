@@ -17,6 +17,7 @@ from alignment_app.models.jobs import Queue
 from alignment_app.models.runs import Candidate, Run
 from alignment_app.queries.decisions import Position, chunks, numbers_of, positions, unlisted_so_far
 from alignment_app.queries.runs import load_problem
+from alignment_app.services import census
 from alignment_app.services.feedback import (
     CASE_COLUMNS,
     CLAIM_COLUMNS,
@@ -31,13 +32,16 @@ from alignment_app.services.feedback import (
     learn,
 )
 from reasoning.candidates import Candidates
-from reasoning.graph import Graph, Numbers
+from reasoning.graph import Graph
+from reasoning.problem import Problem
 from reasoning.review.outlook import LINKED, UNLISTED, assess, strongest_rival
 from reasoning.review.rivals import Balance, compete
 from reasoning.settings import Cardinality
 from reasoning.text import fold
 
 SOURCES_A_BATCH = 500
+CASES_A_BATCH = 5000
+CLAIMS_A_BATCH = 20_000
 FOLLOWED_AT_ONCE = 2000  # the cases of a larger batch of decisions are left to a worker
 
 
@@ -53,7 +57,15 @@ def open_cases(work: Work, run: Run, candidates: Candidates) -> None:
     """Make a case of every linkable source, apply all decisions so far, and make this the run under review."""
     if Alignment.objects.filter(pk=run.alignment_id, current_run=run).exists():
         return
-    _store_cases(work, run, candidates)
+    problem = load_problem(run)
+    score, outside = candidates.score.astype(np.float64), np.zeros(len(candidates))
+    balance = compete(score, candidates.source, candidates.target, outside, problem.cardinality)
+    _store_claims(work, run, candidates, balance)
+    _store_cases(work, run, problem.source, _first_cases(problem, candidates, balance))
+    _apply_log(work, run)
+
+
+def _apply_log(work: Work, run: Run) -> None:
     log = Decision.objects.filter(alignment=run.alignment_id)
     mark = log.aggregate(last=Max("pk", default=0))["last"]
     decided = sorted(set(log.filter(pk__lte=mark).values_list("source_identifier", flat=True)))
@@ -67,48 +79,49 @@ def open_cases(work: Work, run: Run, candidates: Candidates) -> None:
         Alignment.objects.filter(pk=run.alignment_id).update(current_run=run)
 
 
-def _store_cases(work: Work, run: Run, candidates: Candidates) -> None:
-    problem = load_problem(run)
-    sources = np.flatnonzero(problem.linkable_sources).astype(np.int32)
-    score, outside = candidates.score.astype(np.float64), np.zeros(len(candidates))
-    balance = compete(score, candidates.source, candidates.target, outside, problem.cardinality)
-    cases = _first_cases(problem.source, sources, candidates, balance, problem.cardinality)
-    classes = _classes(problem.source)
-    for start in range(work.checkpoint.get("cases_opened", 0), len(sources), SOURCES_A_BATCH):
-        work.progress("Opening cases", start, len(sources))
-        chunk = sources[start : start + SOURCES_A_BATCH].tolist()
-        rows = slice(candidates.rows_of(chunk[0]).start, candidates.rows_of(chunk[-1]).stop)
-        named = [(fold(problem.source.names[source] or problem.source.ids[source])[:60], source) for source in chunk]
+def _store_claims(work: Work, run: Run, candidates: Candidates, balance: Balance) -> None:
+    columns = candidates.source, candidates.target, candidates.score, balance.probability, balance.bid
+    for start in range(work.checkpoint.get("claims_opened", 0), len(candidates), CLAIMS_A_BATCH):
+        work.progress("Preparing review", start, len(candidates))
+        values = zip(*(column[start : start + CLAIMS_A_BATCH].tolist() for column in columns), strict=True)
+        rows = [
+            (run.pk, source, target, OPEN, score, 0.0, 0.0, probability, 0.0, probability, bid)
+            for source, target, score, probability, bid in values
+        ]
+        with work.batch(claims_opened=start + len(rows)):
+            insert_rows(Claim, ["run_id", *CLAIM_COLUMNS], rows)
+
+
+def _store_cases(work: Work, run: Run, graph: Graph, cases: list[CaseRow]) -> None:
+    classes = _classes(graph)
+    for start in range(work.checkpoint.get("cases_opened", 0), len(cases), CASES_A_BATCH):
+        work.progress("Opening cases", start, len(cases))
+        chunk = cases[start : start + CASES_A_BATCH]
+        rows = [
+            (run.pk, _sorting_name(graph, case.source), classes.get(case.source, ""), *case_values(case))
+            for case in chunk
+        ]
         with work.batch(cases_opened=start + len(chunk)):
-            insert_rows(
-                Case,
-                ["run_id", "name", "classes", *CASE_COLUMNS],
-                [(run.pk, name, classes.get(source, ""), *case_values(cases[source])) for name, source in named],
-            )
-            insert_rows(Claim, ["run_id", *CLAIM_COLUMNS], _first_claims(run, candidates, balance, rows))
+            insert_rows(Case, ["run_id", "name", "classes", *CASE_COLUMNS], rows)
+            census.adjust(run, chunk)
 
 
-def _first_cases(
-    graph: Graph, sources: Numbers, candidates: Candidates, balance: Balance, cardinality: Cardinality
-) -> dict[int, CaseRow]:
+def _first_cases(problem: Problem, candidates: Candidates, balance: Balance) -> list[CaseRow]:
+    graph, exclusive = problem.source, problem.cardinality == Cardinality.ONE_TO_ONE
     degree = np.bincount(graph.relations[:, [0, 2]].ravel(), minlength=len(graph)).astype(np.int32)
-    rival = strongest_rival(candidates.target, balance.probability) * (cardinality == Cardinality.ONE_TO_ONE)
+    rival = strongest_rival(candidates.target, balance.probability) * exclusive
     outlooks = by_source(
         assess(candidates.source, candidates.target, balance.probability, rival, degree[candidates.source])
     )
-    cases = {source: CaseRow(source, int(degree[source])) for source in sources.tolist()}
-    for source, case in cases.items():
-        case.expect(outlooks.get(source, NO_CANDIDATE), UNLISTED)
+    cases = [CaseRow(source, int(degree[source])) for source in np.flatnonzero(problem.linkable_sources).tolist()]
+    for case in cases:
+        case.expect(outlooks.get(case.source, NO_CANDIDATE), UNLISTED)
         case.sort_by_doubt()
     return cases
 
 
-def _first_claims(run: Run, candidates: Candidates, balance: Balance, rows: slice) -> list[tuple[float, ...]]:
-    columns = candidates.source, candidates.target, candidates.score, balance.probability, balance.bid
-    return [
-        (run.pk, source, target, OPEN, score, 0.0, 0.0, probability, 0.0, probability, bid)
-        for source, target, score, probability, bid in zip(*(column[rows].tolist() for column in columns), strict=True)
-    ]
+def _sorting_name(graph: Graph, entity: int) -> str:
+    return fold(graph.names[entity] or graph.ids[entity])[:60]
 
 
 def _classes(graph: Graph) -> dict[int, str]:

@@ -16,6 +16,7 @@ from alignment_app.models.cases import Case, Claim, Experience
 from alignment_app.models.runs import Run
 from alignment_app.queries.decisions import chunks
 from alignment_app.queries.neighbours import neighbours_of
+from alignment_app.services import census
 from reasoning.review import neighbours
 from reasoning.review.outlook import LINKED, UNCERTAIN, UNLISTED, Outlook, assess, strongest_rival
 from reasoning.review.rivals import CERTAIN_BID, NEGLIGIBLE_BID, Doubles, compete
@@ -131,6 +132,7 @@ def learn(run: Run, unlisted: float) -> None:
     cases.update(expected_errors=F("expected_errors") + added, priority=F("priority") + added)
     cases.filter(DOUBTFUL, state=Case.State.CONFIDENT).update(state=Case.State.UNRESOLVED)
     cases.filter(~DOUBTFUL, state=Case.State.UNRESOLVED).update(state=Case.State.CONFIDENT)
+    census.recount(run)
 
 
 CLAIM_COLUMNS = [field.name for field in fields(ClaimRow)]
@@ -295,6 +297,7 @@ class Corner:
         _update_rows(Claim, self.run, CLAIM_COLUMNS, 2, claims)
         cases = [case_values(case) for case in self.cases.values() if case != self._stored_cases[case.source]]
         _update_rows(Case, self.run, CASE_COLUMNS, 1, cases)
+        census.adjust(self.run, self.cases.values(), self._stored_cases.values())
 
 
 def _bids_by_target(claims: Iterable[ClaimRow | Bid]) -> dict[int, float]:

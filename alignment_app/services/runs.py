@@ -1,6 +1,5 @@
 """Starting a run, and the job that retrieves and stores its candidates."""
 
-import tempfile
 import uuid
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,6 +24,7 @@ from alignment_app.queries.runs import load_problem, load_retrieval, premises_no
 from alignment_app.services.cases import locked, open_cases
 from alignment_app.services.encoding import SharedEncoding, discard_chunks
 from alignment_app.services.run_states import end_run
+from alignment_app.services.uploads import local_copy
 from alignment_app.services.voting import start_voting, voter_of
 from reasoning import pipeline
 from reasoning.candidates import Candidates, Retrieval
@@ -35,7 +35,7 @@ from reasoning.retrieval.selector import Workspace
 from reasoning.settings import Descriptions, Method, RetrievalSettings
 from reasoning.voting.settings import VotingSettings
 
-ROWS_A_BATCH = 10_000
+ROWS_A_BATCH = 20_000
 CANDIDATE_COLUMNS = ["run_id", "practice", "source", "target", "rank", "score", "probability", "packed_evidence"]
 
 
@@ -148,10 +148,7 @@ def _store_candidates(work: Work, run: Run, candidates: Candidates, *, practice:
 
 
 def _read_proposals(file: "File[Any]", name: str) -> Proposals:
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "candidates")
-        with copy.open("wb") as stream:
-            stream.writelines(file.chunks())
+    with local_copy(file) as copy:
         return read_candidates(copy, name=name)
 
 

@@ -38,7 +38,10 @@ def case_list(request: HttpRequest, access: Access) -> HttpResponse:
     form.offer_choices(run)
     selection, sizes = form.selection(), queue_sizes(run)
     cases = select_cases(run, selection).prefetch_related("decision__author")
-    page = Paginator(cases, PAGE).get_page(request.GET.get("page"))
+    pages = Paginator(cases, PAGE)
+    if not selection.narrowed:
+        pages.count = sizes[selection.queue]
+    page = pages.get_page(request.GET.get("page"))
     batches = access.alignment.batches.filter(bulk=True).select_related("author", "undone_by").order_by("-pk")[:20]
     just_done = request.session.pop(JUST_DONE, None)
     sources = titled(run.source_id, (case.source for case in page))

@@ -12,7 +12,7 @@ from benchmarks.interfaces.trial import PAGES, REPEATS, REST, YARDSTICK, Trial
 from reasoning.formats.links.writing import FORMATS
 
 NAME = "Made up"
-STORING = ("Storing candidates", "Opening cases", "Applying decisions")
+STORING = ("Storing candidates", "Preparing review", "Opening cases", "Applying decisions")
 QUERIES = 10  # in a batch, as OpenRefine sends them
 
 
