@@ -11,4 +11,5 @@ from reasoning.settings import RetrievalSettings
 def retrieve(problem: Problem, settings: RetrievalSettings, workspace: Workspace) -> Retrieval:
     rounds = Rounds(problem, settings, workspace)
     rounds.run()
-    return Outcome(rounds, problem.cardinality).retrieval()
+    rounds.crew.report("Ranking candidates")
+    return rounds.crew.run([lambda: Outcome(rounds, problem.cardinality).retrieval()])[0]

@@ -31,12 +31,17 @@ def crossed(left_starts: Array, right_starts: Array, left: Array, right: Array) 
     return pair[row], mine[row], theirs
 
 
+def firsts(groups: Array) -> Array:
+    """Whether each element begins a run."""
+    is_first = np.ones(len(groups), bool)
+    is_first[1:] = groups[1:] != groups[:-1]
+    return is_first
+
+
 def places(groups: Array) -> Array:
     """Each element's place in its run, from 0."""
     index = np.arange(len(groups))
-    is_first = np.ones(len(groups), bool)
-    is_first[1:] = groups[1:] != groups[:-1]
-    return np.asarray(index - np.maximum.accumulate(index * is_first))
+    return np.asarray(index - np.maximum.accumulate(index * firsts(groups)))
 
 
 def ranks(groups: Array, scores: Array) -> Array:
@@ -51,7 +56,7 @@ def ranks(groups: Array, scores: Array) -> Array:
 def distinct(keys: Array) -> Array:
     """As `np.unique`, which hashes and is several times slower on large integer arrays."""
     ordered = np.sort(keys)
-    return np.asarray(ordered[places(ordered) == 0])
+    return np.asarray(ordered[firsts(ordered)])
 
 
 def find(ordered: Array, keys: Array) -> tuple[Array, Array]:

@@ -12,7 +12,8 @@ from reasoning.retrieval.default.arrays import Array, ratio
 
 Sparse = Any  # a SciPy CSR matrix of float32
 
-POSTINGS_A_SEARCH = 2000  # bounds the work for one row, so that search time grows linearly
+# The work for one row is bounded, so that search time grows linearly. Each step costs more in a larger index.
+MOST_POSTINGS, FEWEST_POSTINGS, POSTINGS_IN_ALL = 1500, 400, 80_000_000
 ENTRIES_A_PASS = 2_000_000
 ROWS_A_PASS = 32_768
 
@@ -133,13 +134,15 @@ class Bags:
 
     def search(self, rows: Array, columns: Array, top: int) -> tuple[Array, Array, Array]:
         """Pairs and their cosines, counted over each left row's rarest columns alone."""
+        rows, columns = _filled(self.left, rows), _filled(self.right, columns)
         found = [(rows[:0], columns[:0], np.empty(0, np.float32))]
         if len(rows) and len(columns):
             postings = scale_rows(self.right[columns], ratio(np.ones(1), np.sqrt(self.sizes[1][columns]))).T.tocsr()
             lengths = np.diff(postings.indptr)
+            budget = int(np.clip(POSTINGS_IN_ALL // len(rows), FEWEST_POSTINGS, MOST_POSTINGS))
             for start in range(0, len(rows), ROWS_A_PASS):
                 some = rows[start : start + ROWS_A_PASS]
-                queries = _affordable(self.left[some], lengths)
+                queries = _affordable(self.left[some], lengths, budget)
                 queries.data *= self.weights[queries.indices]
                 best = sp_matmul_topn(queries, postings, top_n=top, threshold=0.0).tocoo()
                 cosine = ratio(best.data, np.sqrt(self.sizes[0][some[best.row]]))
@@ -148,13 +151,17 @@ class Bags:
         return mine, theirs, cosines
 
 
-def _affordable(queries: Sparse, lengths: Array) -> Sparse:
+def _filled(bag: Sparse, rows: Array) -> Array:
+    return np.asarray(rows[np.diff(bag.indptr)[rows] > 0], np.int32)
+
+
+def _affordable(queries: Sparse, lengths: Array, budget: int) -> Sparse:
     """Each row's rarest columns, as many as its budget of postings pays for."""
-    classes = 64
+    classes = 32
     cost = lengths[queries.indices]
-    size_class = (2 * np.log2(np.maximum(cost, 1).astype(np.float32))).astype(np.int32)
+    size_class = (2 * np.log2(np.clip(cost, 1, 2**15).astype(np.float32))).astype(np.int32)
     cell = np.repeat(np.arange(queries.shape[0]) * classes, np.diff(queries.indptr)) + size_class
     spent = np.bincount(cell, cost, queries.shape[0] * classes).reshape(-1, classes).cumsum(1).ravel()
     # A row of common columns only, such as a frequent name, may overspend on its very rarest.
-    affordable = (spent <= POSTINGS_A_SEARCH) | ((np.roll(spent, 1) == 0) & (spent <= 10 * POSTINGS_A_SEARCH))
+    affordable = (spent <= budget) | ((np.roll(spent, 1) == 0) & (spent <= 10 * budget))
     return keep_entries(queries, affordable[cell] & (cost > 0))

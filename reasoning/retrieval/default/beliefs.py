@@ -1,6 +1,5 @@
 """Scores become beliefs: rivals compete, and the share of matched entities is estimated along the way."""
 
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,9 +13,12 @@ from reasoning.retrieval.default.links import Links
 from reasoning.retrieval.default.share import Population
 from reasoning.settings import Cardinality
 
+BySide = tuple[Array, Array]
+
 PLAUSIBLE = 0.1
+ALMOST_CERTAIN = 1 - 1e-7  # only a confirmed link has a probability of 1
 BOLD_SHIFT = 1.5
-WARY_SHIFT = float(os.environ.get("WARY", 3))
+WARY_SHIFT = 3.0
 LOWEST_SCORE = -7.0
 
 
@@ -25,8 +27,8 @@ class Beliefs:
     link_count: float  # expected, with the confirmed links
     links: Links  # what the channels learn from
     lessons: Links  # what the judge learns from
-    certainty: tuple[Array, Array]  # for each source and each target, the probability of its best pair
-    doubt: tuple[Array, Array]  # the opposite, but not quite 0 for a pair that wins only for want of rivals
+    certainty: BySide  # for each source and each target, the probability of its best pair
+    doubt: BySide  # the opposite, but not quite 0 for a pair that wins only for want of rivals
 
 
 class Contest:
@@ -47,8 +49,6 @@ class Contest:
         likely = score + max(self.population.shift(before.link_count), BOLD_SHIFT) > LOWEST_SCORE
         keys, score = keys[likely], score[likely]
         is_open = self.answers.is_open(keys)
-        # Seeds are searched for and encoded as if they were unknown, or they would teach from easier lists.
-        as_unknown = is_open | self.answers.decided[keys >> 32]
         open_keys, open_score = self._contenders(keys[is_open], score[is_open], before)
         count = self.population.count_links(
             open_score, *split_keys(open_keys), before.link_count, self.answers.link_count
@@ -58,16 +58,19 @@ class Contest:
         links = self._marginals(open_keys, open_score + BOLD_SHIFT) if bold and shift < BOLD_SHIFT else probability
         # A link made only because few entities are left over would teach the judge to make more such links.
         lessons = self._marginals(open_keys, open_score + WARY_SHIFT) if shift > WARY_SHIFT else probability
-        if self.answers.decided.any():
-            keys, score = keys[as_unknown], score[as_unknown]
-            probability = self._marginals(keys, score + shift)
-        else:
-            keys, score = open_keys, open_score
-        mine, theirs = self._best(keys, np.minimum(probability, 0.9 + expit(score) / 10))
-        certainty = self._best(keys, probability)
-        return Beliefs(
-            count, self._links(open_keys, links), Links.of(open_keys, lessons), certainty, (1 - mine, 1 - theirs)
-        )
+        certainty, support = self._standing(open_keys, open_score, probability)
+        if self.answers.link_count:
+            # Seeds are searched for and encoded as if they were unknown, or they would teach from easier lists.
+            as_unknown = self._standing(keys, score, self._marginals(keys, score + shift))
+            certainty, support = (
+                (np.where(self.answers.decided, seeds[0], real[0]), np.where(self.answers.taken, seeds[1], real[1]))
+                for real, seeds in zip((certainty, support), as_unknown, strict=True)
+            )
+        doubt = 1 - support[0], 1 - support[1]
+        return Beliefs(count, self._links(open_keys, links), Links.of(open_keys, lessons), certainty, doubt)
+
+    def _standing(self, keys: Array, score: Array, probability: Array) -> tuple[BySide, BySide]:
+        return self._best(keys, probability), self._best(keys, np.minimum(probability, 0.9 + expit(score) / 10))
 
     def _contenders(self, keys: Array, score: Array, before: Beliefs) -> tuple[Array, Array]:
         shift = max(self.population.shift(before.link_count), BOLD_SHIFT) + 2
@@ -79,9 +82,12 @@ class Contest:
 
     def _links(self, keys: Array, probability: Array) -> Links:
         plausible, confirmed = probability > PLAUSIBLE, self.answers.confirmed
-        return Links.of(np.r_[keys[plausible], confirmed], np.r_[probability[plausible], np.ones(len(confirmed), "f")])
+        return Links.of(
+            np.r_[keys[plausible], confirmed],
+            np.r_[np.minimum(probability[plausible], ALMOST_CERTAIN), np.ones(len(confirmed), "f")],
+        )
 
-    def _best(self, keys: Array, probability: Array) -> tuple[Array, Array]:
+    def _best(self, keys: Array, probability: Array) -> BySide:
         mine, theirs = (np.zeros(len(eligible), np.float32) for eligible in self.answers.eligible)
         sources, targets = split_keys(keys)
         np.maximum.at(mine, sources, probability.astype(np.float32))

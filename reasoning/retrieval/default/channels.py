@@ -1,10 +1,14 @@
 """The channels that two graphs have material for, behind one face."""
 
+from collections.abc import Iterable
+from functools import partial
+from typing import Protocol
+
 import numpy as np
 
 from reasoning.candidates import PredicateMatch
-from reasoning.progress import Progress
 from reasoning.retrieval.default.arrays import Array, Features, distinct, find, pair_keys
+from reasoning.retrieval.default.crew import Crew
 from reasoning.retrieval.default.fields import Fields
 from reasoning.retrieval.default.kinds import Classes, Kinds, traits
 from reasoning.retrieval.default.lexicon import Lexicon
@@ -16,6 +20,7 @@ from reasoning.retrieval.default.values import Values, described
 
 TOP = 10
 TOP_LATER = 6
+FEW_SOURCES = 20_000  # a longer search is affordable for these
 
 # What a curator is shown: the channel's name, the feature that it reports, and the one that says if it can.
 EVIDENCE = [
@@ -30,58 +35,60 @@ EVIDENCE = [
 ]
 
 
+class Describer(Protocol):
+    def features(self, sources: Array, targets: Array) -> Features: ...
+
+
+class Learner(Describer, Protocol):
+    def learn(self, links: Links) -> None: ...
+
+
 class Channels:
-    def __init__(self, source: Side, target: Side, progress: Progress) -> None:
-        self.progress = progress
-        progress("Indexing names")
+    def __init__(self, source: Side, target: Side, crew: Crew) -> None:
+        self.crew = crew
         self.spelling = Spelling(source, target)
-        progress("Indexing values")
         has_values = len(described(source)) or len(described(target))
         self.values = Values(source, target) if has_values else None
-        progress("Indexing attributes")
         self.fields = Fields(source, target) if has_values and len(source.facts) and len(target.facts) else None
-        progress("Indexing relations")
         self.structure = Structure(source, target) if len(source.edges) and len(target.edges) else None
         words = self.spelling.words
         self.kinds = Kinds(traits(source, words.left), traits(target, words.right))
         self.classes = Classes(source, target) if len(source.graph.types) and len(target.graph.types) else None
         self.lexicon = Lexicon(source, target, self.spelling) if self.spelling.languages_differ() else None
+        learners: list[Learner | None] = [self.structure, self.fields, self.kinds, self.classes, self.lexicon]
+        self.learners = [channel for channel in learners if channel]
         self.same_iris = _same_iris(source, target)
 
     def survey(self, sources: Array, targets: Array, top: int) -> Array:
         """The pairs that are worth a look before there are any links."""
-        self.progress("Searching by name")
-        found = [self.spelling.survey(sources, targets, max(top, TOP)), self.same_iris]
-        if self.values:
-            self.progress("Searching by value")
-            found.append(self.values.propose(sources, targets, TOP))
-        return distinct(np.concatenate(found))
+        tasks = [partial(self.spelling.survey, sources, targets, max(top, TOP))]
+        tasks += [partial(self.values.propose, sources, targets, TOP_LATER)] if self.values else []
+        return distinct(np.concatenate([self.same_iris, *self.crew.run(tasks)]))
 
-    def learn(self, links: Links, step: str) -> None:
-        for channel in filter(None, (self.structure, self.fields, self.kinds, self.classes, self.lexicon)):
-            self.progress(step)
-            channel.learn(links)
+    def learn(self, links: Links) -> None:
+        self.crew.run(partial(channel.learn, links) for channel in self.learners)
 
     def propose(self, sources: Array, targets: Array, by_content: bool) -> Array:
-        found = [np.empty(0, np.int64)]
-        for channel in filter(
-            None, (self.structure, *((self.spelling, self.values, self.lexicon) if by_content else ()))
-        ):
-            self.progress("Searching for more candidates")
-            found.append(channel.propose(sources, targets, TOP_LATER))
-        return distinct(np.concatenate(found))
+        channels = self.structure, *((self.spelling, self.values, self.lexicon) if by_content else ())
+        top = TOP if len(sources) <= FEW_SOURCES else TOP_LATER
+        found = self.crew.run(partial(channel.propose, sources, targets, top) for channel in channels if channel)
+        return distinct(np.concatenate([np.empty(0, np.int64), *found]))
+
+    def second_opinions(self, sources: Array, targets: Array) -> Array:
+        """A few pairs by structure for settled entities too, since a namesake may have settled one wrongly."""
+        return self.structure.second_opinions(sources, targets) if self.structure else np.empty(0, np.int64)
 
     def fixed_features(self, sources: Array, targets: Array) -> Features:
         """Those that links do not change."""
-        features = self.spelling.features(sources, targets)
-        features["same IRI"] = find(self.same_iris, pair_keys(sources, targets))[1]
-        return features | (self.values.features(sources, targets) if self.values else {})
+        same_iri = find(self.same_iris, pair_keys(sources, targets))[1]
+        return self._features(filter(None, (self.spelling, self.values)), sources, targets) | {"same IRI": same_iri}
 
     def moving_features(self, sources: Array, targets: Array) -> Features:
-        features: Features = {}
-        for channel in filter(None, (self.structure, self.fields, self.kinds, self.classes, self.lexicon)):
-            features |= channel.features(sources, targets)
-        return features
+        return self._features(self.learners, sources, targets)
+
+    def _features(self, channels: Iterable[Describer], sources: Array, targets: Array) -> Features:
+        parts = self.crew.run(partial(channel.features, sources, targets) for channel in channels)
+        return {name: column for part in parts for name, column in part.items()}
 
     def predicate_map(self) -> tuple[PredicateMatch, ...]:
         matches = [

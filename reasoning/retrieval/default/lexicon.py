@@ -71,7 +71,7 @@ class Lexicon:
     def propose(self, sources: Array, targets: Array, top: int) -> Array:
         if self.bags is None:
             return np.empty(0, np.int64)
-        return pair_keys(*self._turned(*self.bags.nearest(*self._turned(sources, targets), top, 1)))
+        return pair_keys(*self._turned(*self.bags.nearest(*self._turned(sources, targets), top // 2, 1)))
 
     def features(self, sources: Array, targets: Array) -> Features:
         origins, goals = self._turned(sources, targets)

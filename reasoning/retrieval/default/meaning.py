@@ -15,6 +15,7 @@ DIRECTIONS = 384
 UNRELATED = 0.35  # the usual cosine of two names that have nothing to do with each other
 FEWEST_TO_WHITEN = 1000
 RIVALS = 8
+LEAST_CROWDING = 0.22
 MEANING_FEATURES = ["meaning", "meaning crowding"]
 
 
@@ -93,4 +94,4 @@ def _nearest(queries: Array, vectors: Array) -> tuple[Array, Array]:
             cosines[rows, best[-1]] = -np.inf
         found.append(np.column_stack(best))
         crowding.append(np.column_stack(scores)[:, 2:].sum(1) / (RIVALS - 2))
-    return np.concatenate(found), np.maximum(np.concatenate(crowding), 0.2)
+    return np.concatenate(found), np.maximum(np.concatenate(crowding), LEAST_CROWDING)

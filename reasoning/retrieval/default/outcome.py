@@ -61,18 +61,22 @@ class Outcome:
         answers = self.rounds.answers
         chosen = np.zeros(len(answers.decided), bool)
         chosen[np.flatnonzero(answers.linked[0] & self.rounds.listed)[:PRACTICE_SOURCES]] = True
-        rows = self.linkable & chosen[self.sources]
+        field = self.linkable & (chosen[self.sources] | ~answers.decided[self.sources])
+        field &= (~answers.taken | self._targets_of(chosen))[self.targets] & ~answers.is_rejected(self.keys)
+        rows = field & chosen[self.sources]
         if not rows.any():
             return None
-        field = rows | self.is_open
         score = self.score.copy()
         offer = offers(score[field], self.sources[field], self.targets[field], self.cardinality)
         score[field] = np.log(np.maximum(offer, 1e-300))
         return self._lists(rows, score)
 
+    def _targets_of(self, sources: Mask) -> Mask:
+        mine, theirs = split_keys(self.rounds.answers.confirmed)
+        return np.bincount(theirs[sources[mine]], minlength=len(self.rounds.target)) > 0
+
     def _lists(self, chosen: Mask, score: Array) -> Candidates:
         rounds, rows = self.rounds, np.flatnonzero(chosen)
-        rounds.progress("Ranking candidates")
         offer = offers(score[rows], self.sources[rows], self.targets[rows], self.cardinality)
         rows = rows[ranks(self.sources[rows], np.log(np.maximum(offer, 1e-300))) < rounds.settings.candidate_count]
         source, target = rounds.source.order[self.sources[rows]], rounds.target.order[self.targets[rows]]

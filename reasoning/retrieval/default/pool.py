@@ -8,10 +8,14 @@ from reasoning.graph import Mask
 from reasoning.retrieval.default.arrays import Array, Features, find, split_keys
 from reasoning.retrieval.default.channels import Channels
 
+STEP = np.float32(1 / 512)
+
 
 def stacked(features: Features) -> Array:
-    """Half precision is plenty for a feature, and hides the noise that the order of a sum leaves."""
-    return np.ascontiguousarray(np.array(list(features.values()), np.float32).T).astype(np.float16)
+    """Features are kept as 16-bit multiples of `STEP`, which also hides the noise that the order of a sum leaves."""
+    return np.array(
+        [np.rint(np.clip(column / STEP, -32_000, 32_000)).astype(np.int16) for column in features.values()]
+    ).T
 
 
 @dataclass(eq=False)
@@ -34,8 +38,11 @@ class Block:
         moving = stacked(channels.moving_features(*split_keys(self.keys[rows])))
         self.features[rows, -moving.shape[1] :] = moving
 
+    def read(self, rows: Array) -> Array:
+        return np.asarray(self.features[rows] * STEP)
+
     def keep(self, rows: Array) -> None:
-        self.keys, self.features, self.score = self.keys[rows], self.features[rows], self.score[rows]
+        self.keys, self.features, self.score = self.keys[rows], self.features.take(rows, 0), self.score[rows]
 
 
 class Pool:
@@ -44,7 +51,7 @@ class Pool:
         nobody = np.empty(0, np.int32)
         self.names = [*channels.fixed_features(nobody, nobody), *channels.moving_features(nobody, nobody)]
         self.blocks = [
-            Block(np.empty(0, np.int64), np.empty((0, len(self.names)), np.float16), np.empty(0, np.float32))
+            Block(np.empty(0, np.int64), np.empty((0, len(self.names)), np.int16), np.empty(0, np.float32))
             for _ in range(block_of.max(initial=0) + 1)
         ]
 
@@ -62,4 +69,4 @@ class Pool:
 
     def feature(self, name: str) -> Array:
         column = self.names.index(name)
-        return np.concatenate([block.features[:, column] for block in self.blocks])
+        return np.concatenate([block.features[:, column] for block in self.blocks]) * STEP

@@ -1,5 +1,7 @@
 """The loop: channels propose, the judge weighs, rivals compete, and the links teach the channels."""
 
+from functools import partial
+
 import numpy as np
 
 from reasoning.graph import Mask
@@ -8,6 +10,7 @@ from reasoning.retrieval.default.answers import Answers
 from reasoning.retrieval.default.arrays import Array, distinct, find, ranks, split_keys
 from reasoning.retrieval.default.beliefs import Contest
 from reasoning.retrieval.default.channels import Channels
+from reasoning.retrieval.default.crew import Crew
 from reasoning.retrieval.default.judge import Judge
 from reasoning.retrieval.default.meaning import Meaning, worth_encoding
 from reasoning.retrieval.default.pool import Block, Pool
@@ -24,12 +27,13 @@ STRONGEST_RIVALS = 5
 
 class Rounds:
     def __init__(self, problem: Problem, settings: RetrievalSettings, workspace: Workspace) -> None:
-        self.settings, self.workspace, self.progress = settings, workspace, workspace.progress
-        self.progress("Preparing the graphs")
-        self.source = side_of(problem.source, problem.linkable_sources, settings.random_seed)
-        self.target = side_of(problem.target, problem.linkable_targets, settings.random_seed)
+        self.settings, self.workspace = settings, workspace
+        self.crew = Crew(workspace.progress)
+        self.crew.report("Indexing the graphs")
+        graphs = (problem.source, problem.linkable_sources), (problem.target, problem.linkable_targets)
+        self.source, self.target = self.crew.run(partial(side_of, *each, settings.random_seed) for each in graphs)
         self.answers = Answers(problem, self.source, self.target)
-        self.channels = Channels(self.source, self.target, self.progress)
+        [self.channels] = self.crew.run([partial(Channels, self.source, self.target, self.crew)])
         self.pool = Pool(self._blocks(), self.channels)
         self.listed = self.pool.block_of >= 0
         self.contest = Contest(self.answers, self.listed, problem.cardinality)
@@ -49,8 +53,9 @@ class Rounds:
         return block_of
 
     def run(self) -> None:
+        self.crew.report("Searching for candidates")
         self._play(self.channels.survey(*self._everyone(), self.settings.candidate_count))
-        self._play(by_content=False, widely=True)
+        self._play(widely=True)
         self._converge(most=9, tolerance=0.03)
         self.judge.trusts_itself = True
         self._play(by_content=True)
@@ -71,20 +76,24 @@ class Rounds:
     ) -> None:
         self.round += 1
         step = f"Matching, round {self.round}"
-        self.channels.learn(self.beliefs.links, step)
-        proposed = self.channels.propose(*(self._everyone() if widely else self._unsettled()), by_content)
-        proposed = self.answers.sensible(distinct(proposed if found is None else np.r_[proposed, found]))
+        self.crew.report(step, 0, len(self.pool.blocks))
+        self.channels.learn(self.beliefs.links)
+        searches = [self.channels.propose(*self._unsettled(), by_content), *([] if found is None else [found])]
+        if widely:
+            searches += self.crew.run([partial(self.channels.second_opinions, *self._everyone())])
+        proposed = self.answers.sensible(distinct(np.concatenate(searches)))
+        del searches, found
         for number, (block, keys) in enumerate(zip(self.pool.blocks, self.pool.deal(proposed), strict=True)):
-            self.progress(step, number, len(self.pool.blocks))
+            self.crew.report(step, number, len(self.pool.blocks))
             block.add(keys, self.channels)
             rows = self._stale(block, keys, teaches=number == 0) | widely | last
             block.refresh(rows, self.channels)
             if number == 0:
                 self.judge.learn(block, self.beliefs)
-            block.score[rows] = self.judge.score(block.keys[rows], block.features[rows])
+            block.score[rows] = self.judge.score(block.keys[rows], block.read(rows))
             self._prune(block)
-        self.progress(step, len(self.pool.blocks), len(self.pool.blocks))
-        self._compete()
+        self.crew.report(step, len(self.pool.blocks), len(self.pool.blocks))
+        self.crew.run([self._compete])
 
     def _everyone(self) -> tuple[Array, Array]:
         return np.flatnonzero(self.listed), np.flatnonzero(self.answers.eligible[1])
@@ -106,7 +115,8 @@ class Rounds:
         closed = (self.answers.taken[targets] & ~self.answers.decided[sources]) | self.answers.is_rejected(block.keys)
         handicap = 100 * closed - np.log(1.01 - self.beliefs.certainty[1][targets])
         most = max(self.settings.candidate_count, 10)
-        block.keep((ranks(sources, block.score) < STRONGEST_RIVALS) | (ranks(sources, block.score - handicap) < most))
+        kept = (ranks(sources, block.score) < STRONGEST_RIVALS) | (ranks(sources, block.score - handicap) < most)
+        block.keep(np.flatnonzero(kept))
 
     def _compete(self) -> None:
         before = self.beliefs.links.sure().keys

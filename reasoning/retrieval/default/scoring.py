@@ -12,9 +12,8 @@ STEPS = 400
 EPOCHS = 10
 BATCH = 512
 RATE = 0.01
-import os
 
-CAUTION = float(os.environ.get("CAUTION", 1))  # how hard the network is pulled back towards the fixed weights
+CAUTION = 1.0  # how hard the network is pulled back towards the fixed weights
 EASY = -8.0  # wrong pairs that score less teach little, so one in ten stands for them all
 
 
@@ -38,7 +37,7 @@ class Scorer:
 
     def score(self, features: Array) -> Array:
         parts = np.array_split(features, len(features) // 4096 + 1)
-        return np.concatenate([self._forward(part.astype(np.float32))[1] for part in parts])
+        return np.concatenate([self._forward(part)[1] for part in parts])
 
     def _forward(self, features: Array) -> tuple[Array, Array]:
         inner, inner_bias, outer, direct, bias = self.parameters

@@ -9,6 +9,7 @@ from reasoning.retrieval.default.arrays import Array
 from reasoning.settings import Cardinality
 
 SPARE = 0.03  # the share of each graph that is always taken to be without a partner
+UNSEEN = 8  # more entities taken to be without one, so that a handful of links proves little
 STEPS = 4
 
 
@@ -22,8 +23,10 @@ class Population:
 
     def shift(self, links: float) -> float:
         """Log-odds to add to every pair: the fewer entities are left over, the less likely is "no counterpart"."""
-        free_sources = max(1 - links / (self.sources + 3), SPARE)
-        free_targets = max(1 - links / (self.targets + 3), SPARE) if self.cardinality == Cardinality.ONE_TO_ONE else 1
+        free_sources = max(1 - links / (self.sources + UNSEEN), SPARE)
+        free_targets = (
+            max(1 - links / (self.targets + UNSEEN), SPARE) if self.cardinality == Cardinality.ONE_TO_ONE else 1
+        )
         return self.rate(links) - float(np.log(free_sources * free_targets))
 
     def rate(self, links: float) -> float:

@@ -16,6 +16,9 @@ QUALIFIED = re.compile(r"(.+?)\s*(?:[(（\[](.*)[)）\]]\s*|, (.*))", re.DOTALL)
 ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()  # noqa: SIM905
 NUMERALS = {numeral: str(value) for value, numeral in enumerate(ROMAN, 1)}
 ONE_LANGUAGE = 0.9  # graphs that have more of their words in common need no translation
+INITIAL = re.compile(r"(?<![\w'’])(?:[A-Z](?![\w'’])|[a-z](?=\.))")
+NO_NUMBERS = str.maketrans("", "", "0123456789 ")
+LEAST_CROWDING = 0.1  # a handful of names has no look-alikes, but the world that they come from has
 FIRST_LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -32,6 +35,20 @@ def _script(name: str) -> str:
 
 def _name_words(name: str) -> list[str]:
     return [NUMERALS.get(word) or (word.lstrip("0") or "0") for word in words(name)]
+
+
+def _letter_sets(bag: Sparse, vocabulary: list[str]) -> Array:
+    """For each row, a bit for each Latin letter that one of its words begins with."""
+    bits = np.array(
+        [
+            1 << (ord(word[0].lower()) - ord("a")) if word[0].isascii() and word[0].isalpha() else 0
+            for word in vocabulary
+        ],
+        np.int32,
+    )
+    sets = np.zeros(bag.shape[0], np.int32)
+    np.bitwise_or.at(sets, np.repeat(np.arange(len(sets)), np.diff(bag.indptr)), bits[bag.indices])
+    return sets
 
 
 class Spelling:
@@ -56,9 +73,10 @@ class Spelling:
         bag, self.vocabulary = token_bag(map(_name_words, names))
         self.words = self._bags(bag, 1)
         is_number = np.array([word.isdigit() for word in self.vocabulary], bool)
-        is_initial = np.array([len(word) == 1 and "a" <= word <= "z" for word in self.vocabulary], bool)
         self.numbers = self._bags(keep_entries(bag, is_number[bag.indices]), 0)
-        self.initials = self._bags(keep_entries(bag, is_initial[bag.indices]), 0)
+        self.wording = numbered(text.translate(NO_NUMBERS) for text in folded)[0]
+        self.first_letters = _letter_sets(bag, self.vocabulary)
+        self.initials = _letter_sets(*token_bag(INITIAL.findall(name) for name in names))
         self.crowding = np.zeros(len(names), np.float32)
 
     def _bags(self, bag: Sparse, power: float) -> Bags:
@@ -73,9 +91,10 @@ class Spelling:
         for rows, rank, cosines in (left, ranks(left, cosine), cosine), (back_right + self.cut, back_rank, back_cosine):
             rivals = (rank >= 2) & (rank < 6)
             self.crowding += np.bincount(rows[rivals], cosines[rivals], len(self.crowding)) / 4
-        more_left, more_right = self.base_grams.nearest(mine, theirs, 4)
-        best = back_rank < 2
-        return self._keys(np.r_[left, back_left[best], more_left], np.r_[right, back_right[best], more_right])
+        found = [self._keys(left, right), self._keys(back_left[back_rank < 2], back_right[back_rank < 2])]
+        if self.base_grams is not self.grams:
+            found.append(self._keys(*self.base_grams.nearest(mine, theirs, 4)))
+        return np.concatenate(found)
 
     def propose(self, sources: Array, targets: Array, top: int) -> Array:
         rows = self._rows(sources, targets)
@@ -122,6 +141,7 @@ class Spelling:
         grams, qualifiers = self.grams.overlap(mine, theirs), self.qualifiers.overlap(mine, theirs)
         base_grams = grams if self.base_grams is self.grams else self.base_grams.overlap(mine, theirs)
         bases = self.bases[mine].tolist(), self.bases[other].tolist()
+        edits = cpdist(*bases, scorer=Indel.normalized_similarity)
         same_base = self.base[mine] == self.base[other]
         return {
             "named": np.ones(len(mine)),
@@ -130,7 +150,8 @@ class Spelling:
             "letters covered": grams.coverage,
             "letters shared": np.log1p(grams.shared / 100),
             "base letters": base_grams.cosine,
-            "base edits": cpdist(*bases, scorer=Indel.normalized_similarity),
+            "base edits": edits,
+            "few edits": np.maximum(edits - 0.75, 0) * 4,
             "base start": cpdist(*bases, scorer=JaroWinkler.normalized_similarity),
             "same text": self.exact[mine] == self.exact[other],
             "same letters": self.whole[mine] == self.whole[other],
@@ -140,13 +161,17 @@ class Spelling:
             "qualifiers differ": qualifiers.present * (1 - qualifiers.coverage),
             "source qualified": (qualifiers.mine > 0) & ~qualifiers.present,
             "target qualified": (qualifiers.theirs > 0) & ~qualifiers.present,
-            "source crowding": self.crowding[mine],
-            "target crowding": self.crowding[other],
+            "source crowding": np.maximum(self.crowding[mine], LEAST_CROWDING),
+            "target crowding": np.maximum(self.crowding[other], LEAST_CROWDING),
         }
 
     def _words(self, mine: Array, theirs: Array) -> Features:
         differ = self.whole[mine] != self.whole[theirs + self.cut]
-        overlap, numbers, initials = (bags.overlap(mine, theirs) for bags in (self.words, self.numbers, self.initials))
+        other = theirs + self.cut
+        overlap, numbers = self.words.overlap(mine, theirs), self.numbers.overlap(mine, theirs)
+        clash = differ & (overlap.conflict > 0.01) & (overlap.shared > 0)
+        my_letters, their_letters = self.first_letters[mine], self.first_letters[other]
+        stray_initials = (self.initials[mine] & ~their_letters) | (self.initials[other] & ~my_letters)
         return {
             "words": np.where(differ, overlap.cosine, 1),
             "words covered": np.where(differ, overlap.coverage, 1),
@@ -155,5 +180,7 @@ class Spelling:
             "numbers agree": numbers.coverage,
             "numbers differ": differ & (numbers.conflict > 0),
             "numbers left": differ & (numbers.surplus > 0),
-            "initials differ": differ & (initials.conflict > 0),
+            "only numbers differ": differ & (numbers.conflict > 0) & (self.wording[mine] == self.wording[other]),
+            "initials differ": clash & (stray_initials > 0),
+            "word replaced": clash & (my_letters & ~their_letters > 0) & (their_letters & ~my_letters > 0),
         }

@@ -22,9 +22,7 @@ from reasoning.retrieval.default.sides import Side, strongest_edges
 EDGES_AN_ENTITY = 150
 EDGES_TO_COUNT = 500_000
 WEAKEST_ROLE_MATCH = 0.02
-import os
-
-ECHO = float(os.environ.get("ECHO", 2.5))
+ECHO = 2.5  # a link's odds grow as about this power of the weight of its linked neighbours
 
 
 class Ties:
@@ -151,6 +149,9 @@ class Structure:
 
     def propose(self, sources: Array, targets: Array, top: int) -> Array:
         return np.concatenate([pair_keys(*bags.nearest(sources, targets, top, 2)) for bags in (self.typed, self.plain)])
+
+    def second_opinions(self, sources: Array, targets: Array) -> Array:
+        return pair_keys(*self.plain.nearest(sources, targets, 5))
 
     def features(self, sources: Array, targets: Array) -> Features:
         plain_sums = shared(self.plain.left, self.plain.right, sources, targets, self.plain_weights)

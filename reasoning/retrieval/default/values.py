@@ -58,7 +58,7 @@ class Values:
         self.nearby = Bags.by_rarity(_nearby(source, self.words.left), _nearby(target, self.words.right), 2)
 
     def propose(self, sources: Array, targets: Array, top: int) -> Array:
-        found = [self.words.nearest(sources, targets, top, 2), self.codes.nearest(sources, targets, top // 2)]
+        found = [self.words.nearest(sources, targets, top, 2), self.codes.nearest(sources, targets, top // 3)]
         found.append(self.nearby.nearest(sources, targets, top, 2))
         return np.concatenate([pair_keys(*pairs) for pairs in found])
 
