@@ -186,6 +186,7 @@ class Migration(migrations.Migration):
                 ("title", models.TextField()),
                 ("key", models.CharField(blank=True, max_length=100)),
                 ("bulk", models.BooleanField(default=False)),
+                ("complete", models.BooleanField(default=True)),
                 ("recorded", models.PositiveIntegerField(default=0)),
                 ("left_out", models.JSONField(default=dict)),
                 ("created", models.DateTimeField(default=django.utils.timezone.now)),
