@@ -50,7 +50,11 @@ if DATABASE["ENGINE"].endswith("sqlite3"):
         # A transaction that began by reading cannot wait for the write lock; one that takes it first can.
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864;"
+            # In kB. With the default 2 MB, one batch of an import writes the same index pages again and again.
+            "PRAGMA cache_size=-32000"
+        ),
     }
 else:
     DATABASE["OPTIONS"] = {"connect_timeout": 5} | DATABASE.get("OPTIONS", {})

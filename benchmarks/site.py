@@ -68,7 +68,7 @@ class Site:
 
     def healthy(self) -> bool:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with suppress(OSError), direct.open(f"{self.url}/healthz", timeout=5):
+        with suppress(OSError), direct.open(f"{self.url}/healthz", timeout=120):
             return True
         return False
 

@@ -1,6 +1,5 @@
 """Who belongs to an alignment, and invitations to join it."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from alignment_app.models.access import Invitation, Membership, Role
 from alignment_app.models.alignments import Alignment
+from alignment_app.models.tokens import digest_of
 from alignment_app.queries.access import access_to
 from reasoning.errors import KgalignError
 
@@ -31,13 +31,13 @@ def invite(alignment: Alignment, by: User, role: Role, note: str = "") -> str:
     """The secret of a new invitation. Only its digest is kept, so this is the one time that it can be shown."""
     secret = secrets.token_urlsafe(32)
     expires = timezone.now() + INVITATION_LIFE
-    alignment.invitations.create(digest=_digest(secret), role=role, note=note, invited_by=by, expires=expires)
+    alignment.invitations.create(digest=digest_of(secret), role=role, note=note, invited_by=by, expires=expires)
     return secret
 
 
 def open_invitation(secret: str) -> Invitation | None:
     """An invitation holds until it is used or expires, and only while its maker could make it again."""
-    invitation = Invitation.objects.filter(digest=_digest(secret), expires__gt=timezone.now()).first()
+    invitation = Invitation.objects.filter(digest=digest_of(secret), expires__gt=timezone.now()).first()
     if invitation is None or not invitation.invited_by.is_active:
         return None
     access = access_to(invitation.invited_by, invitation.alignment_id)
@@ -52,7 +52,3 @@ def accept(invitation: Invitation, user: User) -> None:
     access = access_to(user, invitation.alignment_id)
     if not (access and access.allows(Role(invitation.role))):
         set_role(invitation.alignment, user, Role(invitation.role))
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,6 +1,6 @@
-"""python -m benchmarks.faults [--short] [--only embedded|team]
+"""python -m benchmarks.faults [--short] [--only embedded|team] [--decisions N] [--kills N]
 
-Exits with 1 if anything was lost, doubled or stuck, or any reply was a 5xx.
+Exits with 1 if anything was lost, doubled or stuck, if any reply was a 5xx, or if a trial was cut short.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from benchmarks.site import Site
 
 SETUPS = ("embedded", "team")
 FAULTS = ("lost", "doubled", "stuck_jobs", "server_errors")
+OPTIONS = ("decisions", "kills", "speed_cases", "random_seed")
 EFFORTS = ("curators", "decisions", "kills", "two_worker_speedup")
 
 
@@ -67,15 +68,18 @@ def main() -> int:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--short", action="store_true", help="a few kills, and no timing")
     parser.add_argument("--only", choices=SETUPS, help="SQLite, or PostgreSQL with Redis")
-    parser.add_argument("--random-seed", type=int, default=0)
+    for option in OPTIONS:
+        parser.add_argument(f"--{option.replace('_', '-')}", type=int, metavar="N")
     arguments = parser.parse_args()
-    plan = replace(SHORT if arguments.short else FULL, random_seed=arguments.random_seed)
+    given = {option: number for option in OPTIONS if (number := getattr(arguments, option)) is not None}
+    plan = replace(SHORT if arguments.short else FULL, **given)
     if arguments.only:
         summary = report({arguments.only: asdict(try_setup(arguments.only, plan))})
     else:
         summary = report({setup: _in_a_process_of_its_own(setup) for setup in SETUPS})
     print(json.dumps(summary))
-    return any(summary[key] for key in FAULTS)
+    cut_short = (summary["decisions"] or 0) < plan.decisions or (summary["kills"] or 0) < plan.kills
+    return cut_short or any(summary[key] for key in FAULTS)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from benchmarks.site import Site, session_cookie, wait_until
 from benchmarks.stand_in import stand_in_server
 
 DELAY = 0.4  # seconds that the stand-in takes over a request
+SETTLING_SECONDS = 900
 SIDE_ENTITIES, SIDE_CASES = 300, 20
 
 
@@ -41,8 +42,12 @@ class Trial:
     def run(self) -> Findings:
         alignment = self._open_review()
         self._curators = [self._curator(f"curator{number}", alignment) for number in range(self._plan.curators)]
-        self._kill_at_random()
+        try:
+            self._kill_at_random()
+        except TimeoutError as error:
+            print(f"Cut short, having {error}", file=sys.stderr)
         self._stop.set()
+        self._deadline = time.monotonic() + SETTLING_SECONDS
         self._wait(lambda: not any(curator.is_alive() for curator in self._curators), "the curators to finish")
         with suppress(TimeoutError):
             self._wait(_no_active_jobs, "the jobs to end")
