@@ -24,13 +24,18 @@ def insert_rows(
                 for row in rows:
                     copy.write_row(row)
         else:
-            # Twice as fast as a statement for each row. OR FAIL spares a journal, leaving undoing to the caller.
             values, places = list(chain.from_iterable(rows)), f"({', '.join(['%s'] * len(columns))})"
-            for count in VALUES_A_STATEMENT // len(columns), 1:
+            for count in _rows_a_statement(model, columns), 1:
                 size = count * len(columns)
                 whole = [values[end - size : end] for end in range(size, len(values) + 1, size)]
                 cursor.executemany(f"INSERT OR FAIL INTO {table} VALUES {', '.join([places] * count)}", whole)
                 del values[: size * len(whole)]
+
+
+def _rows_a_statement(model: type[models.Model], columns: Sequence[str]) -> int:
+    """Many are twice as fast, unless SQLite keeps a journal of each statement: without OR FAIL, or to check JSON."""
+    checks_json = any(isinstance(field, models.JSONField) for field in model._meta.concrete_fields)
+    return 1 if checks_json else VALUES_A_STATEMENT // len(columns)
 
 
 def delete_rows(

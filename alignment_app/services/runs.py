@@ -1,11 +1,12 @@
 """Starting a run, and the job that retrieves and stores its candidates."""
 
 import uuid
-from collections.abc import Iterator
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from django.conf import settings as site
 from django.contrib.auth.models import User
 from django.core.files import File
@@ -140,9 +141,9 @@ def _store_candidates(work: Work, run: Run, candidates: Candidates, *, practice:
     for start in range(0, len(candidates), ROWS_A_BATCH):
         work.progress("Storing candidates", start, len(candidates))
         rows = slice(start, start + ROWS_A_BATCH)
-        evidence: Iterator[bytes] = (row.tobytes() for row in candidates.evidence[rows].astype("<f4"))
-        values = zip(*(column[rows].tolist() for column in columns), evidence, strict=True)
-        batch = [(run.pk, practice, *row) for row in values]
+        evidence = map(np.ndarray.tobytes, candidates.evidence[rows].astype("<f4"))
+        values = (column[rows].tolist() for column in columns)
+        batch = list(zip(repeat(run.pk), repeat(practice), *values, evidence, strict=False))
         with work.batch():
             insert_rows(Candidate, CANDIDATE_COLUMNS, batch)
 
