@@ -987,8 +987,8 @@ class Migration(migrations.Migration):
                     ),
                     models.Index(
                         condition=models.Q(("probability__gt", 0.501), ("verdict", 0)),
-                        fields=["run", "verdict", "probability"],
-                        name="open_link_by_probability",
+                        fields=["run", "verdict", "source", "target", "probability"],
+                        name="open_link_by_source",
                     ),
                 ],
                 "constraints": [models.UniqueConstraint(fields=("run", "source", "target"), name="one_claim_a_pair")],
