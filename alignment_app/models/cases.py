@@ -154,9 +154,9 @@ class Claim(models.Model):
         indexes = [
             models.Index(fields=["run", "target"], condition=models.Q(bid__gt=NEGLIGIBLE_BID), name="claim_by_target"),
             models.Index(
-                fields=["run", "verdict", "probability"],
+                fields=["run", "verdict", "source", "target", "probability"],
                 condition=models.Q(verdict=0, probability__gt=LINKED),
-                name="open_link_by_probability",
+                name="open_link_by_source",
             ),
         ]
 

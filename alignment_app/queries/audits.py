@@ -1,7 +1,6 @@
 """What an audit has shown so far, and the bands that there are to audit."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Sum
 
@@ -73,11 +72,13 @@ class BandSize:
 
 
 def usual_bands(run: Run) -> list[BandSize]:
-    """Each band is the one before it and a slice more, so every link is read once."""
-    bands, links, right = [], 0, 0.0
-    for above, lowest in pairwise((2, *USUAL_BANDS)):
-        added = band(run, lowest, above).exclude(probability=above)
-        totals = added.aggregate(links=Count("*"), right=Sum("probability", default=0))
-        links, right = links + totals["links"], right + totals["right"]
-        bands.append(BandSize(lowest * 100, links, links - right))
-    return bands
+    parts = {
+        f"{name}{place}": total("probability", filter=Q(probability__gte=lowest))
+        for place, lowest in enumerate(USUAL_BANDS)
+        for name, total in (("links", Count), ("right", Sum))
+    }
+    totals = band(run, 0, 1).aggregate(**parts)
+    return [
+        BandSize(lowest * 100, totals[f"links{place}"], totals[f"links{place}"] - (totals[f"right{place}"] or 0))
+        for place, lowest in enumerate(USUAL_BANDS)
+    ]

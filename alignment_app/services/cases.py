@@ -40,7 +40,7 @@ from reasoning.settings import Cardinality
 from reasoning.text import fold
 
 SOURCES_A_BATCH = 500
-CASES_A_BATCH = 5000
+CASES_A_BATCH = 10_000
 CLAIMS_A_BATCH = 20_000
 FOLLOWED_AT_ONCE = 2000  # the cases of a larger batch of decisions are left to a worker
 
