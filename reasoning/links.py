@@ -22,6 +22,15 @@ class Status(StrEnum):
         return self in (Status.SEED, Status.CONFIRMED, Status.AUDITED, Status.UNCONFIRMED)
 
 
+class Decided(StrEnum):
+    """How closely a link's author looked at it."""
+
+    SINGLY = "singly"  # with its evidence on screen, or in a request of its own
+    IN_BULK = "in bulk"
+    BY_AUDIT = "by audit"
+    BY_IMPORT = "by import"  # the author brought the file, and may have seen none of its links
+
+
 @dataclass(frozen=True, slots=True)
 class Link:
     source_id: str
@@ -34,3 +43,4 @@ class Link:
     time: datetime | None = None
     by_search: bool = False  # a curator found the target; the engine did not propose it
     either_way: bool = False  # its format does not say which end is the source, as with owl:sameAs
+    decided: Decided | None = None  # written, and never read: whatever a file says, its links arrive by import

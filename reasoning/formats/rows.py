@@ -17,6 +17,7 @@ SEPARATORS = "\t,;|"
 SAMPLE_CHARACTERS = 1 << 18
 SAMPLE_ROWS = 100
 EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+QUALIFIED_ID = re.compile("[a-z]{1,30}[_ ]id", re.IGNORECASE)  # as tables of links and candidates are headed
 OTHER_FORMATS = {
     (0, b"\xd0\xcf\x11\xe0"): "it is an old or password-protected Office file; save it as .xlsx or CSV",
     (0, b"%PDF-"): "it is a PDF document, not a table or RDF",
@@ -91,8 +92,12 @@ def _fit(sample: str, separator: str) -> tuple[float, bool, int]:
     if not counts or (len(rows[0]) == 1 and phrase(rows[0][0]) == "name"):
         return 0, False, 0
     width, count = counts.most_common(1)[0]
-    headed = any(known_headers(cells) for cells in [cells for cells in rows if len(cells) > 1][:5])
+    headed = any(map(_is_header, [cells for cells in rows if len(cells) > 1][:5]))
     return headed / 2 + (counts.total() + count) / (2 * len(rows)), separator == "\t", width
+
+
+def _is_header(cells: list[str]) -> bool:
+    return bool(known_headers(cells)) or any(map(QUALIFIED_ID.fullmatch, cells[:50]))
 
 
 def _records(lines: list[str], separator: str, file: InputFile) -> Iterator[tuple[int, list[str]]]:

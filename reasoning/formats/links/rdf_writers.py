@@ -53,8 +53,13 @@ def write_alignment(links: Iterable[Link], stream: IO[bytes], options: LinkOptio
         text.write(ALIGNMENT_START)
         for link in links:
             source, target = map(quoteattr, ends_of(link, options))
-            notes = ("type", link.status), ("creator", one_line(link.author)), ("date", time_text(link))
-            elements = "".join(f"      <dc:{tag}>{escape(note)}</dc:{tag}>\n" for tag, note in notes if note)
+            notes = {
+                "type": link.status,
+                "creator": one_line(link.author),
+                "date": time_text(link),
+                "description": _how(link),
+            }
+            elements = "".join(f"      <dc:{tag}>{escape(note)}</dc:{tag}>\n" for tag, note in notes.items() if note)
             text.write(CELL.format(source=source, target=target, measure=probability_text(link) or 1.0, notes=elements))
         text.write("</Alignment>\n</rdf:RDF>\n")
 
@@ -70,6 +75,11 @@ def _write_statements(links: Iterable[Link], stream: IO[bytes], options: LinkOpt
                 text.write(f"<{source}> {verb} <{target}> .\n")
 
 
+def _how(link: Link) -> str:
+    parts = link.by_search and "found by search", link.decided and f"decided {link.decided}"
+    return ", ".join(part for part in parts if part)
+
+
 def _provenance(link: Link) -> str:
-    parts = link.status, link.by_search and "found by search", link.author and f"by {link.author}", time_text(link)
+    parts = link.status, _how(link), link.author and f"by {link.author}", time_text(link)
     return one_line(", ".join(part for part in parts if part))

@@ -19,6 +19,7 @@ from reasoning.links import Link, Status
 # A spreadsheet that saves the file pads the lines of its metadata with separators, and quotes some.
 METADATA_LINE = re.compile(r'[\s,;]*$|"?#')
 NO_TERM = {"sssom:NoTermFound", "sssom:NoMapping", BUILT_IN_PREFIXES["sssom"] + "NoTermFound"}
+NOTED_STATUS = re.compile("status: ([^;]*)")
 REQUIRED = ("subject_id", "predicate_id", "object_id")
 MAX_METADATA_CHARACTERS = 1 << 20
 
@@ -98,7 +99,8 @@ def _status(cells: dict[str, str]) -> Status | LeftOut:
         return LeftOut("with a double negation") if negated or claimed != Status.SEED else Status.NO_COUNTERPART
     if claimed == Status.REJECTED:
         return LeftOut("with a double negation") if negated else claimed
-    noted = word_status(cells["comment"][8:]) if cells.get("comment", "").startswith("status: ") else None
+    remark = NOTED_STATUS.match(cells.get("comment", ""))
+    noted = word_status(remark[1]) if remark else None
     return Status.REJECTED if negated else noted if noted and noted.positive else claimed
 
 

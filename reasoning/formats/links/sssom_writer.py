@@ -17,7 +17,7 @@ from reasoning.formats.links.options import LinkOptions
 from reasoning.formats.links.output import as_text
 from reasoning.formats.links.rdf_writers import OWL, SKOS
 from reasoning.formats.links.table_writers import probability_text
-from reasoning.links import Link, Status
+from reasoning.links import Decided, Link, Status
 
 BUILT_IN_PREFIXES = {
     "owl": OWL,
@@ -107,19 +107,23 @@ def _pair(link: Link, prefixes: Prefixes, options: LinkOptions) -> dict[str, str
 
 
 def _provenance(link: Link) -> dict[str, str]:
-    if link.status == Status.SEED:
-        justification, role = "UnspecifiedMatching", "creator_id"
-    elif link.by_search or not link.status.positive:
-        justification, role = "ManualMappingCuration", "author_id"
-    else:  # whoever accepts a band by audit has not reviewed each of its links
-        justification, role = "CompositeMatching", "reviewer_id" if link.status == Status.CONFIRMED else "creator_id"
+    justification, role = _justification(link)
     return {
         "mapping_justification": f"semapv:{justification}",
         role: f"curator:{quote(link.author, safe='')}" if link.author else "",
         "mapping_date": link.time.date().isoformat() if link.time else "",
         "confidence": probability_text(link) if link.status.positive else "",
-        "comment": f"status: {link.status}",
+        "comment": f"status: {link.status}" + (f"; decided: {link.decided}" if link.decided else ""),
     }
+
+
+def _justification(link: Link) -> tuple[str, str]:
+    """With the slot for the person. Whoever imports a file or accepts a band has not reviewed each of its links."""
+    if link.status == Status.SEED or link.decided == Decided.BY_IMPORT:
+        return "UnspecifiedMatching", "creator_id"
+    if link.by_search or not link.status.positive:
+        return "ManualMappingCuration", "author_id"
+    return "CompositeMatching", "reviewer_id" if link.status == Status.CONFIRMED else "creator_id"
 
 
 def _metadata(prefixes: Prefixes, statuses: set[Status], options: LinkOptions) -> list[str]:

@@ -37,13 +37,21 @@ def table_links(rows: Iterator[Row], file: InputFile) -> Iterator[Link | LeftOut
     if header is None:
         yield from _plain_pairs(chain(top, rows), file)
         return
-    columns, body = _columns(header), below(header, top, file)
+    columns, body = _columns(header), [*below(header, top, file), *rows]
     if "verdict" in columns and header.cells[columns["verdict"]].lower() == "label":  # often a name instead
-        verdicts = (word_status(cell) for row in body for cell in row.cells[columns["verdict"] :][:1])
+        verdicts = _statuses_in(body[:HEADER_WITHIN_ROWS], columns["verdict"])
         columns = columns if any(verdicts) else {key: at for key, at in columns.items() if key != "verdict"}
-    for row in chain(body, rows):
+    # Where links are marked as such, an empty status means that nobody has got to the row.
+    marked = "status" in columns and any(status and status.positive for status in _statuses_in(body, columns["status"]))
+    for row in body:
         if row.cells != header.cells:
-            yield _link(cells_of(row, header, columns, file), row.line, file)
+            cells = cells_of(row, header, columns, file)
+            unmarked = marked and not (cells["status"] or cells.get("verdict"))
+            yield LeftOut("without a status") if unmarked else _link(cells, row.line, file)
+
+
+def _statuses_in(rows: list[Row], column: int) -> Iterator[Status | None]:
+    return (word_status(cell) for row in rows for cell in row.cells[column:][:1])
 
 
 def below(header: Row, top: list[Row], file: InputFile) -> list[Row]:

@@ -26,6 +26,7 @@ COLUMNS = (
     "author",
     "time",
     "found_by",
+    "decided",
 )
 SHEET_ROWS = 1_048_576
 CELL_LETTERS = 32_767
@@ -91,7 +92,7 @@ def time_text(link: Link) -> str:
 def _details(link: Link) -> tuple[str, ...]:
     """The cells after the probability."""
     names = link.source_name or "", link.target_name or ""
-    return link.status, *names, link.author, time_text(link), "search" if link.by_search else ""
+    return link.status, *names, link.author, time_text(link), "search" if link.by_search else "", link.decided or ""
 
 
 def _guarded_details(link: Link) -> Iterator[str]:
@@ -103,7 +104,7 @@ def _links_sheet(book: Any) -> Any:
     sheet = book.add_worksheet("links")
     # In a text column, a cell that someone edits stays text too, so 0033 keeps its zeros.
     text = book.add_format({"num_format": "@"})
-    for first, last, width, style in ((0, 1, 40, text), (2, 2, 12, None), (3, 3, 14, text), (4, 8, 28, text)):
+    for first, last, width, style in ((0, 1, 40, text), (2, 2, 12, None), (3, 3, 14, text), (4, 9, 28, text)):
         sheet.set_column(first, last, width, style)
     sheet.freeze_panes(1, 0)
     sheet.write_row(0, 0, COLUMNS, book.add_format({"bold": True}))

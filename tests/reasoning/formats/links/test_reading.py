@@ -55,6 +55,17 @@ def test_tables_as_people_save_them(read, name, content):
     assert read(name, content) == [("0033", "bé", "seed")]
 
 
+def test_a_header_of_ids_outweighs_cells_that_another_separator_would_cut(read):
+    links = read("x.tsv", "source_id\ttarget_id\nisbn;id;1\ta\nisbn;id;2\tb\n")
+    assert links == [("isbn;id;1", "a", "seed"), ("isbn;id;2", "b", "seed")]
+
+
+def test_an_unmarked_row_among_marked_links_is_no_link(read):
+    assert read("x.csv", "source_id,target_id,status\na,1,\nb,2,confirmed\n") == [("b", "2", "confirmed")]
+    assert read.warnings == ["x.csv: left out 1 row without a status"]
+    assert read("x.csv", "source_id,target_id,status\na,1,\nb,2,rejected\n")[0] == ("a", "1", "seed")
+
+
 def test_a_verdict_column_is_obeyed(read):
     links = read("x.csv", "source_id,target_id,Match?\na,1,YES\nb,2,0\nc,3,\nd,,yes\n")
     assert links == [("a", "1", "seed"), ("b", "2", "rejected")]
