@@ -51,7 +51,7 @@ def made_up_graph(size: int, side: str) -> Graph:
 
 def prepare(size: int) -> int:
     """Run inside the site. A fifth of the sources are seeds, and half of the rest have a close second candidate."""
-    from alignment_app.services.decisions import record_batch
+    from alignment_app.services.batches import record_batch
     from benchmarks.prepared import alignment_of, run_with_scores, user_called
     from reasoning.links import Link
 

@@ -56,6 +56,7 @@ SETTINGS = shape(
 )
 STANDING = shape("Standing", role=choice(Role), decisions=counts(), queues=counts())
 MEMBER = shape("Member", id=whole(), user=text("user.username"), role=choice(Role))
+MOVED = shape("Moved", reopened=whole(), reinstated=whole())
 OTHER_VERSION = shape("OtherVersion", side=choice(SIDES), version=identity())
 
 
@@ -91,11 +92,11 @@ def change_alignment(call: Call) -> Any:
     return alignments.change_alignment(call.alignment, **current | call.body)
 
 
-@endpoint(f"DELETE {ALIGNMENT}", Role.ADMIN, query=shape("Deletion", name=text()), status=204)
+@endpoint(f"DELETE {ALIGNMENT}", Role.ADMIN, query=shape("Deletion", name=text(default="")), status=204)
 def delete_alignment(call: Call) -> None:
     """Delete an alignment with all its decisions.
 
-    `name` must repeat the alignment's name. The graphs are kept.
+    `name` must repeat the alignment's name; without it, the refusal says how many decisions there are. The graphs stay.
     """
     checked(DeletionForm(call.alignment, call.query))
     alignments.delete_alignment(call.alignment)
@@ -146,11 +147,11 @@ def compare_version(call: Call) -> Any:
     return {"comparison": comparison, "would_reopen": reopened}
 
 
-@endpoint(f"POST {ALIGNMENT}/move", Role.ADMIN, shape("Moved", reopened=whole("recorded")), body=OTHER_VERSION)
+@endpoint(f"POST {ALIGNMENT}/move", Role.ADMIN, MOVED, body=OTHER_VERSION)
 def move_to_version(call: Call) -> Any:
     """Move one side to a version that it was compared with.
 
-    Decisions on entities that changed are reopened. Start a run to queue them.
+    Decisions on entities that changed are reopened. Start a run to queue them. Moving back reinstates them.
     """
     return versions.move_to_version(call.alignment, call.user, call.body["side"], _other_version(call))
 

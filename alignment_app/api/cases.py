@@ -151,7 +151,8 @@ def _candidates(run: Run, case: Case, options: Sequence[Option]) -> list[dict[st
 
 
 def _rounds(run: Run, source: Entity) -> list[dict[str, Any]]:
-    votes = list(Vote.objects.filter(ballot__run=run, ballot__source=source.number, ballot__answer=None).order_by("pk"))
+    held = Vote.objects.filter(ballot__run=run, ballot__source=source.number, ballot__answer=None)
+    votes = list(held.order_by("ballot", "stage", "number"))  # a server's rounds are stored as they arrive
     shown = entities_by_number(run.target_id, (number for vote in votes for number in vote.order))
     ids = {number: entity.identifier for number, entity in shown.items()}
     return [_round(run, vote, source, ids) for vote in votes]

@@ -12,7 +12,7 @@ from alignment_app.api.shapes import choice, flag, identity, moment, real, shape
 from alignment_app.models.access import Role
 from alignment_app.models.decisions import Decision
 from alignment_app.queries.decisions import standing
-from alignment_app.services import decisions
+from alignment_app.services import batches, decisions
 from alignment_app.services.bulk_actions import ACTIONS, may_act_in_bulk
 from reasoning.links import Link, Status
 
@@ -106,10 +106,10 @@ def decide_many(call: Call) -> Any:
     if key and (earlier := call.alignment.batches.filter(key=key, author=call.user).first()):
         return Repeated(earlier)
     links = [Link(row["source_id"], row["target_id"], Status(row["kind"])) for row in call.body["decisions"]]
-    return decisions.record_batch(call.alignment, call.user, links, "Decided through the API", key=key, bulk=True)
+    return batches.record_batch(call.alignment, call.user, links, "Decided through the API", key=key, bulk=True)
 
 
 @endpoint(f"POST {ALIGNMENT}/batches/<int:batch_id>/undo", Role.CURATOR, BATCH)
 def undo_batch(call: Call, batch_id: int) -> Any:
     """Take back all of a bulk action that still stands."""
-    return decisions.undo_batch(get_object_or_404(call.alignment.batches, bulk=True, pk=batch_id), call.user)
+    return batches.undo_batch(get_object_or_404(call.alignment.batches, bulk=True, pk=batch_id), call.user)

@@ -14,7 +14,7 @@ from alignment_app.forms.graphs import ReadOptionsForm
 from alignment_app.models.access import Role
 from alignment_app.models.graphs import Change, Comparison, Entity, GraphVersion, KnowledgeGraph
 from alignment_app.queries.entities import Fact, class_names, facts
-from alignment_app.queries.graph_lists import listed_graphs, visible_versions
+from alignment_app.queries.graph_lists import deletable_versions, latest_options, listed_graphs, visible_versions
 from alignment_app.queries.graphs import search_entities
 from alignment_app.services import graph_deletion, graphs, reconciliation
 from reasoning.formats.options import ReadOptions
@@ -129,8 +129,7 @@ def upload_version(call: Call, graph_id: int) -> Any:
     Options that are left out are as for the last one. Alignments keep their version until they are moved.
     """
     graph = get_object_or_404(KnowledgeGraph, pk=graph_id)
-    last = graph.versions.filter(state=GraphVersion.State.READY).order_by("number").last()
-    return graphs.add_version(call.user, graph, call.body["file"], _options(call, last.options if last else {}))
+    return graphs.add_version(call.user, graph, call.body["file"], _options(call, latest_options(graph)))
 
 
 @endpoint(f"GET {VERSION_AT}", Role.VIEWER, PREVIEW)
@@ -145,9 +144,7 @@ def delete_version(call: Call, graph_id: int, version_id: int) -> None:
 
     An alignment's admins delete only what they uploaded.
     """
-    versions = visible_versions(call.user, Role.ADMIN).filter(graph=graph_id)
-    own = versions if call.user.is_staff else versions.filter(uploaded_by=call.user)
-    graph_deletion.delete_version(get_object_or_404(own, pk=version_id))
+    graph_deletion.delete_version(get_object_or_404(deletable_versions(call.user), graph=graph_id, pk=version_id))
 
 
 @endpoint(f"POST {VERSION_AT}/read-again", Role.ADMIN, VERSION, body=READING, status=202)

@@ -58,7 +58,7 @@ class AlignmentSettingsForm(forms.Form):
 class DeletionForm(forms.Form):
     """Deleting decisions takes more than a click."""
 
-    name = forms.CharField(label="Type the alignment's name to delete it")
+    name = forms.CharField(label="Type the alignment's name to delete it", required=False)
 
     def __init__(self, alignment: Alignment, data: Any = None) -> None:
         super().__init__(data)
@@ -66,5 +66,6 @@ class DeletionForm(forms.Form):
 
     def clean_name(self) -> str:
         if self.cleaned_data["name"].split() != self.alignment.name.split():
-            raise forms.ValidationError("That is not this alignment's name.")
+            held = self.alignment.decisions.count()
+            raise forms.ValidationError(f"Give this alignment's name to delete it and its decisions ({held:,}).")
         return self.alignment.name

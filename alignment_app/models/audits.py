@@ -51,7 +51,7 @@ class AuditedLink(models.Model):
     target = models.IntegerField()
     place = models.PositiveIntegerField(null=True)
     verdict = models.CharField(max_length=7, choices=Verdict, blank=True)
-    decision = models.ForeignKey(Decision, models.DO_NOTHING, null=True, related_name="+", db_index=False)
+    decision = models.ForeignKey(Decision, models.DO_NOTHING, null=True, related_name="+")
 
     class Meta:
         indexes = [models.Index(fields=["audit", "place"], name="audited_link_by_place")]

@@ -17,6 +17,7 @@ class Batch(models.Model):
     title = models.TextField()
     key = models.CharField(max_length=100, blank=True)  # a repeated request gets the same batch
     bulk = models.BooleanField(default=False)  # made from the list of cases, where any curator may undo it
+    complete = models.BooleanField(default=True)  # false while a large one is being written or taken back
     recorded = models.PositiveIntegerField(default=0)
     left_out = models.JSONField(default=dict)  # for each cause, [how many, the first source's id]
     created = models.DateTimeField(default=timezone.now)

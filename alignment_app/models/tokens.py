@@ -1,8 +1,15 @@
 """Revocable tokens for programs."""
 
+import hashlib
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+
+
+def digest_of(secret: str) -> str:
+    """What is stored of a secret. It is long and random, so it needs no salt and no slow hash."""
+    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 class ApiToken(models.Model):

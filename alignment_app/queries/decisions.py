@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.decisions import Decision
 from alignment_app.models.graphs import Entity
-from reasoning.links import Link, Status
+from reasoning.links import Decided, Link, Status
 from reasoning.review.outlook import unlisted_rate
 
 Kind = Decision.Kind
@@ -35,11 +35,13 @@ def standing(alignment: Alignment) -> QuerySet[Decision]:
 
 
 def standing_links(alignment: Alignment, statuses: Collection[Status]) -> Iterator[Link]:
-    """In the order of their ids, which a new decision does not disturb."""
+    """In the order of their ids, which a new decision does not disturb. A batch counts once it is complete."""
     rows = (
         standing(alignment)
         .filter(kind__in=[str(status) for status in statuses])
+        .exclude(batch__complete=False)
         .annotate(
+            decided=_how_decided(alignment),
             source_name=_name(alignment.source_id, "source_identifier"),
             target_name=_name(alignment.target_id, "target_identifier"),
         )
@@ -51,14 +53,24 @@ def standing_links(alignment: Alignment, statuses: Collection[Status]) -> Iterat
             "probability",
             "source_name",
             "target_name",
+            "decided",
             "author__username",
             "created",
             "by_search",
         )
     )
-    for source, target, kind, probability, source_name, target_name, author, time, by_search in rows.iterator(2000):
+    for source, target, kind, probability, source_name, target_name, how, author, time, found in rows.iterator(2000):
         names = source_name or None, target_name or None
-        yield Link(source, target, Status(kind), probability, *names, author, time, by_search)
+        yield Link(source, target, Status(kind), probability, *names, author, time, found, decided=Decided(how))
+
+
+def _how_decided(alignment: Alignment) -> Case:
+    return Case(
+        When(batch=None, then=Value(Decided.SINGLY.value)),
+        When(batch__bulk=True, then=Value(Decided.IN_BULK.value)),
+        When(batch__in=alignment.audits.values("acceptance"), then=Value(Decided.BY_AUDIT.value)),
+        default=Value(Decided.BY_IMPORT.value),
+    )
 
 
 def _name(version: int, identifier: str) -> Subquery:

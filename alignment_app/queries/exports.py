@@ -1,18 +1,18 @@
-"""The links that an export holds, and what has changed since one."""
+"""The links that an export holds, and those that its taker holds after it."""
 
 import gzip
 import json
 from collections.abc import Iterator
-from itertools import chain
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 from django.http import FileResponse, Http404
 
 from alignment_app.models.alignments import Alignment
+from alignment_app.models.decisions import Decision
 from alignment_app.models.exports import Export
 from alignment_app.queries.cases import open_links
 from alignment_app.queries.decisions import standing_links
-from reasoning.formats.links.changes import compared, distinct
+from reasoning.formats.links.changes import distinct
 from reasoning.formats.links.writing import format_of
 from reasoning.links import Link, Status
 
@@ -38,15 +38,18 @@ def export_file(export: Export) -> FileResponse:
 
 
 def links_in_scope(alignment: Alignment, scope: str) -> Iterator[Link]:
-    """Each pair once, even if a curator undoes a decision while they are read."""
-    run = alignment.current_run if scope == Export.Scope.ALL else None
-    return distinct(chain(standing_links(alignment, DECIDED[Export.Scope(scope)]), open_links(run) if run else ()))
+    """Each pair once, whatever curators do while they are read."""
+    return distinct(_read_scope(alignment, Export.Scope(scope)))
 
 
-def changes_since(export: Export) -> Iterator[Link]:
-    """Links that are new or have another status, and then those to take back, with `Status.RETRACTED`."""
-    comparison = compared(held_after(export), links_in_scope(export.alignment, export.scope))
-    return (link for link, earlier in comparison if link.status != earlier)
+def _read_scope(alignment: Alignment, scope: Export.Scope) -> Iterator[Link]:
+    mark = Decision.objects.aggregate(last=Max("pk", default=0))["last"]
+    yield from standing_links(alignment, DECIDED[scope])
+    if scope == Export.Scope.ALL and alignment.current_run:
+        yield from open_links(alignment.current_run)
+        # A link that was confirmed between the two readings is in neither, and would be retracted.
+        if alignment.decisions.filter(pk__gt=mark).exists():
+            yield from standing_links(alignment, DECIDED[scope])
 
 
 def held_after(export: Export) -> Iterator[Link]:

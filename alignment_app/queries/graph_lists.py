@@ -1,5 +1,7 @@
 """The graphs and versions that a user may see, as the pages list them."""
 
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
@@ -21,6 +23,18 @@ def listed_graphs(user: User) -> QuerySet[KnowledgeGraph]:
 def visible_versions(user: User, role: Role = Role.VIEWER) -> QuerySet[GraphVersion]:
     versions = GraphVersion.objects.filter(graph__in=visible_graphs(user, role)).select_related("graph")
     return versions.exclude(state=GraphVersion.State.DELETED)
+
+
+def deletable_versions(user: User) -> QuerySet[GraphVersion]:
+    """Other alignments may share a graph, so an alignment's admins delete only what they uploaded."""
+    versions = visible_versions(user, Role.ADMIN)
+    return versions if user.is_staff else versions.filter(uploaded_by=user)
+
+
+def latest_options(graph: KnowledgeGraph) -> dict[str, Any]:
+    """How its newest version was asked to be read, which is how the next one is unless told otherwise."""
+    latest = graph.versions.filter(state=GraphVersion.State.READY).order_by("number").last()
+    return latest.options if latest else {}
 
 
 def failed_uploads(user: User) -> QuerySet[GraphVersion]:

@@ -1,6 +1,5 @@
 """The replies of the Reconciliation API 0.2, as JSON values."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from alignment_app.models.graphs import GraphVersion
 from alignment_app.models.reconciliation import ReconciliationToken
+from alignment_app.models.tokens import digest_of
 from alignment_app.queries.graphs import load_graph, ready_versions, search_entities
 from reasoning.graph import Graph, Numbers, Term
 from reasoning.retrieval.lookup import Hit, Lookup, Query
@@ -22,14 +22,10 @@ PREVIEWED = 60
 ANYTHING = Term("http://www.w3.org/2002/07/owl#Thing", "entity")
 
 
-def digest_of(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
-
-
 def version_for(token: str) -> GraphVersion | None:
     """The newest readable version of the graph that a token opens. It lapses with its maker's account."""
     tokens = ReconciliationToken.objects.filter(digest=digest_of(token), author__is_active=True)
-    return ready_versions().filter(graph__in=tokens.values("graph")).first()
+    return ready_versions().filter(graph__in=tokens.values("graph")).order_by("-number").first()
 
 
 def manifest(version: GraphVersion, address: str) -> Json:

@@ -10,11 +10,14 @@ from alignment_app.models.alignments import Alignment
 from alignment_app.models.audits import Audit, AuditedLink
 from alignment_app.models.bulk import insert_rows
 from alignment_app.models.decisions import Batch, Decision
+from alignment_app.models.graphs import Entity
+from alignment_app.queries.access import access_to
 from alignment_app.queries.audits import band, sample_of, tally
-from alignment_app.queries.decisions import Position, positions
-from alignment_app.queries.graphs import entities_by_number
+from alignment_app.queries.decisions import Position, chunks, positions
+from alignment_app.services.batches import record_batch, undo_batch
+from alignment_app.services.bulk_actions import may_act_in_bulk
 from alignment_app.services.cases import locked
-from alignment_app.services.decisions import Conflict, decide, record_batch, undo, undo_batch
+from alignment_app.services.decisions import Conflict, decide, undo
 from reasoning.errors import KgalignError
 from reasoning.links import Link, Status
 from reasoning.review.audit import CONFIDENCE, draw_sample, percent_above
@@ -103,22 +106,33 @@ def take_back(audit: Audit, user: User, place: int) -> None:
 
 def accept(audit: Audit, user: User) -> Batch:
     """Accept the links that were not sampled. Any that a curator has decided since keeps that decision."""
-    links = list(_by_identifier(audit, list(audit.links.filter(place=None).values_list("source", "target"))))
-    with locked(audit.alignment_id) as alignment:
+    audit.refresh_from_db()
+    if audit.acceptance and audit.accepted:
+        return audit.acceptance
+    access = access_to(user, audit.alignment_id)
+    if not (access and may_act_in_bulk(access)):
+        raise KgalignError("Under double review only an admin may accept a band.")
+    _check_current(audit, access.alignment)
+
+    def conclude(batch: Batch) -> None:
         audit.refresh_from_db()
-        if audit.acceptance and audit.accepted:
-            return audit.acceptance
-        _check_current(audit, alignment)
-        found = tally(audit)
-        if found.bound is None:
-            raise Conflict(f"{audit.size - found.judged:,} links of the sample have yet to be judged.")
-        title = (
-            f"{audit}: {found.errors:,} of {audit.size:,} sampled links were wrong, so at most "
-            f"{percent_above(found.bound)} of the band is, with {CONFIDENCE:.0%} confidence"
-        )
-        batch = audit.acceptance = record_batch(alignment, user, links, title)
+        if audit.accepted or _finding(audit) != batch.title:
+            raise Conflict("Somebody has just accepted this band, or changed a verdict of its sample.")
+        audit.acceptance = batch
         audit.save(update_fields=["acceptance"])
-    return batch
+
+    title, unseen = _finding(audit), list(audit.links.filter(place=None).values_list("source", "target"))
+    return record_batch(access.alignment, user, _by_identifier(audit, unseen), title, conclude=conclude)
+
+
+def _finding(audit: Audit) -> str:
+    found = tally(audit)
+    if found.bound is None:
+        raise Conflict(f"{audit.size - found.judged:,} links of the sample have yet to be judged.")
+    return (
+        f"{audit}: {found.errors:,} of {audit.size:,} sampled links were wrong, so at most "
+        f"{percent_above(found.bound)} of the band is, with {CONFIDENCE:.0%} confidence"
+    )
 
 
 def undo_acceptance(audit: Audit, user: User) -> None:
@@ -127,6 +141,11 @@ def undo_acceptance(audit: Audit, user: User) -> None:
 
 
 def _by_identifier(audit: Audit, pairs: list[tuple[int, int]]) -> Iterator[Link]:
-    sources = entities_by_number(audit.run.source_id, (source for source, _ in pairs))
-    targets = entities_by_number(audit.run.target_id, (target for _, target in pairs))
-    return (Link(sources[source].identifier, targets[target].identifier, Status.AUDITED) for source, target in pairs)
+    sources = _identifiers(audit.run.source_id, {source for source, _ in pairs})
+    targets = _identifiers(audit.run.target_id, {target for _, target in pairs})
+    return (Link(sources[source], targets[target], Status.AUDITED) for source, target in pairs)
+
+
+def _identifiers(version: int, numbers: set[int]) -> dict[int, str]:
+    entities = Entity.objects.filter(version=version).values_list("number", "identifier")
+    return dict(row for chunk in chunks(numbers) for row in entities.filter(number__in=chunk))

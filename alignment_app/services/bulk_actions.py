@@ -6,7 +6,8 @@ from alignment_app.models.access import Role
 from alignment_app.models.decisions import Batch
 from alignment_app.queries.access import Access
 from alignment_app.queries.comparison import named
-from alignment_app.services.decisions import Conflict, record_batch
+from alignment_app.services.batches import record_batch
+from alignment_app.services.decisions import Conflict
 from reasoning.errors import KgalignError
 from reasoning.links import Link, Status
 

@@ -1,26 +1,22 @@
 """Adding to the log of decisions. Nothing here changes or removes an entry."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import connection
 from django.db.models import Q
-from django.utils import timezone
 
 from alignment_app.models.access import Role
 from alignment_app.models.alignments import Alignment
-from alignment_app.models.bulk import insert_rows
 from alignment_app.models.cases import Claim
-from alignment_app.models.decisions import Batch, Decision
+from alignment_app.models.decisions import Decision
 from alignment_app.queries.access import access_to
 from alignment_app.queries.decisions import Position, chunks, live, numbers_of, positions, standing, unlisted_so_far
-from alignment_app.services.cases import follow, follow_batch, locked
+from alignment_app.services.cases import follow, locked
 from alignment_app.services.feedback import learn
 from alignment_app.services.leases import release
 from reasoning.errors import KgalignError
-from reasoning.links import Link
 from reasoning.settings import Cardinality
 
 Kind = Decision.Kind
@@ -128,11 +124,11 @@ def _describe_pair(decision: Decision) -> None:
     if target is None and target_id:
         raise KgalignError(f"The target graph has no entity {target_id!r}.")
     if target is not None:
-        decision.probability = _probabilities(alignment, [(source, target)]).get((source, target))
+        decision.probability = proposed_probabilities(alignment, [(source, target)]).get((source, target))
         decision.by_search = decision.probability is None
 
 
-def _probabilities(alignment: Alignment, pairs: Sequence[tuple[int, int]]) -> dict[tuple[int, int], float]:
+def proposed_probabilities(alignment: Alignment, pairs: Sequence[tuple[int, int]]) -> dict[tuple[int, int], float]:
     """Of those pairs that the run under review proposes."""
     run = alignment.current_run
     if run is None or (run.source_id, run.target_id) != (alignment.source_id, alignment.target_id):
@@ -261,117 +257,3 @@ BATCH_COLUMNS = [
     *("alignment_id", "batch_id", "author_id", "created", "run_id", "target_version_id", "opinion", "note"),
     *("kind", "source_identifier", "target_identifier", "probability", "by_search", "undoes_id"),
 ]
-
-
-def record_batch(
-    alignment: Alignment, author: User, links: Iterable[Link], title: str, *, key: str = "", bulk: bool = False
-) -> Batch:
-    """Record many decisions as one act. Any that clashes with a standing one is left out, and counted in the batch."""
-    links = list(links)
-    if unknown := {link.status for link in links} - set(Decision.VERDICTS):
-        raise KgalignError(f"A link that is {min(unknown)} is not a decision.")
-    sources = numbers_of(alignment.source_id, (link.source_id for link in links))
-    targets = numbers_of(alignment.target_id, (link.target_id for link in links))
-    pairs = [(sources.get(link.source_id, -1), targets.get(link.target_id, -1)) for link in links]
-    proposed = _probabilities(alignment, pairs)
-    versions = alignment.source_id, alignment.target_id
-    with locked(alignment.pk) as alignment:
-        if key and (earlier := alignment.batches.filter(key=key, author=author).first()):
-            return earlier
-        if versions != (alignment.source_id, alignment.target_id):
-            raise Conflict("The alignment has just moved to another version of a graph. Try again.")
-        batch = Batch.objects.create(alignment=alignment, author=author, title=title, key=key, bulk=bulk)
-        screen, rows = _Screen(alignment, sources, targets), []
-        for link, pair in zip(links, pairs, strict=True):
-            if cause := screen.admit(link):
-                batch.left_out.setdefault(cause, [0, link.source_id.replace("\0", "")])[0] += 1
-            else:
-                probability = proposed.get(pair, link.probability)
-                rows.append((link.status.value, link.source_id, link.target_id, probability, link.by_search, None))
-        batch.recorded = len(rows)
-        batch.save()
-        _append(alignment, batch, author, rows)
-    return batch
-
-
-class _Screen:
-    """The standing decisions that a batch could clash with, its own earlier rows among them."""
-
-    def __init__(self, alignment: Alignment, sources: dict[str, int], targets: dict[str, int]) -> None:
-        self.sources, self.targets, self.cardinality = sources, targets, alignment.cardinality
-        self.said: dict[tuple[str, str], bool] = {}  # whether the pair was linked; no counterpart has the target ""
-        self.linked_sources: set[str] = set()
-        self.linked_targets: set[str] = set()
-        rows = standing(alignment).values_list("source_identifier", "target_identifier", "kind")
-        for column, identifiers in ("source_identifier", sources), ("target_identifier", targets):
-            for chunk in chunks(identifiers):
-                for source, target, kind in rows.filter(**{f"{column}__in": chunk}):
-                    self._add(source, target, kind in Decision.LINKS)
-
-    def _add(self, source: str, target: str, linked: bool) -> None:
-        self.said[source, target] = linked
-        if linked:
-            self.linked_sources.add(source)
-            self.linked_targets.add(target)
-
-    def admit(self, link: Link) -> str:
-        """Take the link in, or say why not."""
-        cause = self._misfit(link) or self._clash(link.source_id, link.target_id, link.status.positive)
-        if not cause:
-            self._add(link.source_id, link.target_id, link.status.positive)
-        return cause
-
-    def _misfit(self, link: Link) -> str:
-        if link.source_id not in self.sources:
-            return "the source is not in its graph"
-        if link.status == Kind.NO_COUNTERPART.value:
-            return "no counterpart was claimed together with a target" if link.target_id else ""
-        return "" if link.target_id in self.targets else "the target is not in its graph"
-
-    def _clash(self, source: str, target: str, linked: bool) -> str:
-        if (source, target) in self.said:
-            return "the same was already decided" if self.said[source, target] == linked else "the opposite was decided"
-        if linked and (source, "") in self.said:
-            return "the source was found to have no counterpart"
-        one_a_source = linked and self.cardinality != Cardinality.MANY_TO_MANY
-        if (one_a_source or not target) and source in self.linked_sources:
-            return "the source already has a link"
-        if linked and self.cardinality == Cardinality.ONE_TO_ONE and target in self.linked_targets:
-            return "the target already has a link, and this alignment is one-to-one"
-        return ""
-
-
-def _append(alignment: Alignment, batch: Batch, author: User, rows: Sequence[tuple[Any, ...]]) -> None:
-    now = connection.ops.adapt_datetimefield_value(timezone.now())
-    common = alignment.pk, batch.pk, author.pk, now, alignment.current_run_id, alignment.target_id, False, ""
-    insert_rows(Decision, BATCH_COLUMNS, (common + row for row in rows))
-    follow_batch(alignment, batch, {row[1] for row in rows})
-
-
-def _reversals(kind: str, decisions: Iterable[tuple[int, str, str]]) -> list[tuple[Any, ...]]:
-    return [(kind, source, target, None, False, pk) for pk, source, target in decisions]
-
-
-def undo_batch(batch: Batch, user: User) -> Batch:
-    """Take back all of a batch that still stands. Doing so twice is harmless."""
-    with locked(batch.alignment_id) as alignment:
-        batch.refresh_from_db()
-        if batch.undone is None:
-            batch.undone, batch.undone_by = timezone.now(), user
-            batch.save()
-            made = batch.decisions.filter(kind__in=Decision.VERDICTS, undoing__isnull=True)
-            rows = made.values_list("pk", "source_identifier", "target_identifier")
-            _append(alignment, batch, user, _reversals(Kind.UNDONE.value, rows))
-    return batch
-
-
-def reopen(alignment: Alignment, author: User, decision_ids: Iterable[int], title: str) -> Batch:
-    """Withdraw decisions whose entities have changed in a new version of a graph. Their cases say so."""
-    with locked(alignment.pk) as alignment:
-        verdicts = Decision.objects.filter(undoing__isnull=True, kind__in=Decision.VERDICTS)
-        entries = verdicts.values_list("alignment", "pk", "source_identifier", "target_identifier")
-        found = [row for chunk in chunks(set(decision_ids)) for row in entries.filter(pk__in=chunk)]
-        rows = _reversals(Kind.REOPENED.value, (row[1:] for row in found if row[0] == alignment.pk))
-        batch = Batch.objects.create(alignment=alignment, author=author, title=title, recorded=len(rows))
-        _append(alignment, batch, author, rows)
-    return batch

@@ -18,6 +18,7 @@ from django.utils.text import slugify
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.exports import Export
 from alignment_app.queries.exports import held_after, holding_line, links_in_scope
+from alignment_app.services.batches import check_no_batch_under_way
 from reasoning.errors import KgalignError
 from reasoning.formats.links.changes import compared
 from reasoning.formats.links.options import LinkOptions
@@ -70,6 +71,8 @@ def _require(format_: LinkFormat, status: Status, what: str) -> None:
 
 
 def _written(export: Export, format_: LinkFormat, options: LinkOptions) -> Export:
+    if export.scope == Scope.ALL:  # an incomplete batch's links count as neither decided nor open
+        check_no_batch_under_way(export.alignment)
     counts: Counter[str] = Counter()
     with TemporaryFile() as content, TemporaryFile() as holdings:
         with gzip.GzipFile(fileobj=holdings, mode="wb", compresslevel=1) as held:

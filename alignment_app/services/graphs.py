@@ -1,14 +1,13 @@
 """Taking in graphs: an upload is stored at once, and read by a job."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
-from tempfile import NamedTemporaryFile, TemporaryFile
+from tempfile import TemporaryFile
 from typing import Any
 from uuid import uuid4
 
@@ -28,6 +27,7 @@ from alignment_app.queries.versions import SIDES
 from alignment_app.services.comparisons import compare_versions
 from alignment_app.services.graph_deletion import delete_version, queue_clearing
 from alignment_app.services.graph_rows import inserts, row_count, storable, version_fields
+from alignment_app.services.uploads import local_copy
 from reasoning.errors import InputError, KgalignError
 from reasoning.formats.archives import pair_layout
 from reasoning.formats.files import PACKED_SUFFIXES, InputFile, size_in_words
@@ -96,6 +96,8 @@ def read_again(user: User, version: GraphVersion, options: ReadOptions) -> Graph
     version = GraphVersion.objects.select_for_update().get(pk=version.pk)
     if version.state != State.READY or not version.file.name:
         raise KgalignError(f"{version} has no file to read again.")
+    if options.member != version.options.get("member", "") and not user.is_staff and version.uploaded_by != user:
+        raise KgalignError("Only a site admin, or whoever uploaded the archive, may read another of its files.")
     upload = Upload(version.file.name, version.file_name, version.checksum)
     return _add_version(user, version.graph, upload, options, replaces=version.pk)
 
@@ -122,10 +124,8 @@ def stored_file(stored_as: str, name: str, options: ReadOptions = DEFAULTS) -> I
     if isinstance(default_storage, FileSystemStorage):
         yield InputFile(Path(default_storage.path(stored_as)), options, name)
         return
-    with NamedTemporaryFile() as copy, default_storage.open(stored_as) as stored:
-        shutil.copyfileobj(stored, copy)
-        copy.flush()
-        yield InputFile(Path(copy.name), options, name)
+    with default_storage.open(stored_as) as stored, local_copy(stored) as path:
+        yield InputFile(path, options, name)
 
 
 def _check_size(file: "File[Any]") -> None:

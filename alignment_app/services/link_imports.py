@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
+from pathlib import PurePath
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -13,9 +12,12 @@ from django.utils import timezone
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.bulk import insert_rows
+from alignment_app.models.decisions import Batch
 from alignment_app.models.graphs import GraphVersion
 from alignment_app.models.references import LinkImport, ReferenceLink
-from alignment_app.services.decisions import record_batch, undo_batch
+from alignment_app.queries.decisions import chunks
+from alignment_app.services.batches import record_batch, undo_batch
+from alignment_app.services.uploads import local_copy
 from reasoning.errors import InputError, KgalignError
 from reasoning.formats.links.reading import read_links
 from reasoning.formats.links.resolving import UNCONFIRMED_COUNT, Entities, counted, resolve_among
@@ -35,11 +37,8 @@ USABLE = {
 def import_links(alignment: Alignment, user: User, file: "File[Any]", use: str, encoding: str = "") -> LinkImport:
     """Read a file of any link format. One that is refused raises `InputError` and leaves nothing behind."""
     name, warnings = PurePath(file.name or "links").name[-255:], list[str]()
-    with TemporaryDirectory() as folder:
-        copy = Path(folder, "upload")
-        with copy.open("wb") as stream:
-            stream.writelines(file.chunks())
-        links = read_links(copy, name=name, options=ReadOptions(encoding=encoding), warn=warnings.append)
+    with local_copy(file) as path:
+        links = read_links(path, name=name, options=ReadOptions(encoding=encoding), warn=warnings.append)
     return add_links(alignment, user, links, name, use, warnings)
 
 
@@ -89,21 +88,24 @@ def _store_decisions(record: LinkImport, links: Sequence[Link]) -> None:
             replace(link, status=status, by_search=link.by_search and not seeds) if link.status.positive else link
             for link in links
         ]
-    with transaction.atomic():
-        batch = record_batch(record.alignment, record.author, links, f"{record.use.title()} from {record.file_name}")
+
+    def conclude(batch: Batch) -> None:
         if not batch.recorded:
             raise InputError(record.file_name, f"it adds nothing. {' '.join(batch.warnings)}".strip())
         record.batch, record.count = batch, batch.recorded
         record.warnings += batch.warnings
         record.save()
 
+    title = f"{record.use.title()} from {record.file_name}"
+    record_batch(record.alignment, record.author, links, title, conclude=conclude)
+
 
 def _store_reference(record: LinkImport, links: Sequence[Link]) -> None:
     """Short writes keep reviews moving. Nobody sees the reference until its count is set."""
     record.save()
     try:
-        for start in range(0, len(links), ROWS_A_WRITE):
-            rows = ((record.pk, link.source_id, link.target_id) for link in links[start : start + ROWS_A_WRITE])
+        for piece in chunks(links, ROWS_A_WRITE):
+            rows = ((record.pk, link.source_id, link.target_id) for link in piece)
             with transaction.atomic():
                 insert_rows(ReferenceLink, ("link_import_id", "source_identifier", "target_identifier"), rows)
     except Exception:

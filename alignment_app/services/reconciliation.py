@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 
 from alignment_app.models.graphs import KnowledgeGraph
 from alignment_app.models.reconciliation import ReconciliationToken
-from alignment_app.queries.reconciliation import digest_of
+from alignment_app.models.tokens import digest_of
 
 
 def open_graph(graph: KnowledgeGraph, user: User, label: str) -> str:

@@ -6,8 +6,7 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from alignment_app.models.tokens import ApiToken
-from alignment_app.queries.reconciliation import digest_of
+from alignment_app.models.tokens import ApiToken, digest_of
 
 PREFIX = "kga_"  # lets a secret scanner know one
 NOTED_EVERY = timedelta(hours=1)  # so that reading does not wait for the write lock

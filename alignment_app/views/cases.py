@@ -17,8 +17,8 @@ from alignment_app.models.decisions import Batch
 from alignment_app.queries.access import Access
 from alignment_app.queries.cases import QUEUES, queue_sizes, select_cases
 from alignment_app.queries.comparison import titled
+from alignment_app.services.batches import undo_batch
 from alignment_app.services.bulk_actions import decide_rows, may_act_in_bulk
-from alignment_app.services.decisions import undo_batch
 from alignment_app.views.access import render_tab, requires
 from alignment_app.views.refusals import refusals_as_messages
 from alignment_app.views.review import filters_of

@@ -13,7 +13,7 @@ from alignment_app.models.access import Role
 from alignment_app.models.graphs import Comparison, GraphVersion
 from alignment_app.models.jobs import Job
 from alignment_app.queries.access import visible_graphs
-from alignment_app.queries.graph_lists import changes_into, visible_versions
+from alignment_app.queries.graph_lists import changes_into, latest_options, visible_versions
 from alignment_app.queries.versions import SIDES
 from alignment_app.services.graphs import add_sides, add_version, read_again
 from alignment_app.views.access import signed_in, site_admin
@@ -106,9 +106,8 @@ def version_read_again(request: HttpRequest, graph_id: int, version_id: int) -> 
 def version_upload(request: HttpRequest, graph_id: int) -> HttpResponse:
     user, posted = signed_in(request), request.method == "POST"
     graph = get_object_or_404(visible_graphs(user, Role.ADMIN), pk=graph_id)
-    last = graph.versions.filter(state=GraphVersion.State.READY).order_by("number").last()
     form = VersionForm(request.POST, request.FILES) if posted else VersionForm()
-    options = ReadOptionsForm(request.POST if posted else None, asked=last.options if last else {})
+    options = ReadOptionsForm(request.POST if posted else None, asked=latest_options(graph))
     if form.is_valid() and options.is_valid():
         with refusals_on(form, "file"):
             return redirect(version_url(add_version(user, graph, form.cleaned_data["file"], options.options())))

@@ -15,6 +15,7 @@ from alignment_app.queries.entities import class_names, facts
 from alignment_app.queries.graph_lists import (
     LARGE_FIELDS,
     alignments_of,
+    deletable_versions,
     failed_uploads,
     listed_graphs,
     visible_versions,
@@ -123,14 +124,11 @@ def graph_delete(request: HttpRequest, graph_id: int) -> HttpResponse:
 
 @require_POST
 def version_delete(request: HttpRequest, graph_id: int, version_id: int) -> HttpResponse:
-    """Other alignments may share the graph, so an alignment's admins delete only what they uploaded."""
     user = signed_in(request)
-    versions = visible_versions(user, Role.ADMIN).filter(graph=graph_id)
     with refusals_as_messages(request):
-        delete_version(
-            get_object_or_404(versions if user.is_staff else versions.filter(uploaded_by=user), pk=version_id)
-        )
-    return redirect("graph_detail", graph_id) if versions.exists() else redirect("graph_list")
+        delete_version(get_object_or_404(deletable_versions(user), graph=graph_id, pk=version_id))
+    left = visible_versions(user).filter(graph=graph_id).exists()
+    return redirect("graph_detail", graph_id) if left else redirect("graph_list")
 
 
 VERSION = "graphs/<int:graph_id>/versions/<int:version_id>/"

@@ -63,8 +63,9 @@ def alignment_compare(request: HttpRequest, access: Access, side: str, version_i
 def alignment_move(request: HttpRequest, access: Access, side: str, version_id: int) -> HttpResponse:
     version = _other_version(access, side, version_id)
     with refusals_as_messages(request):
-        batch = move_to_version(access.alignment, access.user, side, version)
-        messages.success(request, f"The {side} is now {version}. Decisions reopened: {batch.recorded:,}.")
+        moved = move_to_version(access.alignment, access.user, side, version)
+        again = f" Reinstated: {moved.reinstated:,}." if moved.reinstated else ""
+        messages.success(request, f"The {side} is now {version}. Decisions reopened: {moved.reopened:,}.{again}")
         if "run" in request.POST and (run := repeat_last_run(access.alignment, access.user)):
             messages.info(request, f"{run} has started, and will put the new and the reopened entities in the queue.")
     return redirect("alignment_versions", access.alignment.pk)

@@ -70,7 +70,7 @@ def _reviewed(alignment, curator, admin):
     from alignment_app.models.votes import Vote
     from alignment_app.queries.cases import open_links
     from alignment_app.queries.references import link_imports
-    from alignment_app.services import audits, decisions, exports
+    from alignment_app.services import audits, batches, decisions, exports
     from reasoning.links import Link, Status
 
     links = [(link.source_id, link.target_id) for link in open_links(alignment.current_run)]
@@ -79,7 +79,7 @@ def _reviewed(alignment, curator, admin):
     decisions.decide(alignment, curator, "no counterpart", links[2][0])
     decisions.undo(decisions.decide(alignment, curator, "confirmed", *links[3]).decision, curator)
     bulk = [Link(*pair, status=Status.CONFIRMED) for pair in links[4:9]]
-    batch = decisions.record_batch(alignment, curator, bulk, "Five at once", bulk=True)
+    batch = batches.record_batch(alignment, curator, bulk, "Five at once", bulk=True)
     audit = audits.start_audit(alignment, curator, 0.5, 1, 2)
     audits.judge(audit, curator, 1, "right")
     made = [exports.create_export(alignment, admin, *kind) for kind in ([".tsv"], [".nt"], [".csv", "all"])]

@@ -1,14 +1,17 @@
 from collections import Counter
 
 import pytest
+from django.contrib.auth.models import User
 from django.urls import reverse
 
 from alignment_app.queries.audits import sample_of, tally
 from alignment_app.queries.cases import open_links
-from alignment_app.queries.decisions import standing
+from alignment_app.queries.decisions import standing, standing_links
 from alignment_app.services import audits
 from alignment_app.services.decisions import Conflict, decide, undo
+from alignment_app.services.members import set_role
 from reasoning.errors import KgalignError
+from reasoning.links import Status
 
 
 @pytest.fixture
@@ -31,6 +34,7 @@ def test_the_band_is_accepted_and_undone_as_one_act(audit, alignment, admin):
     assert audits.accept(audit, admin) == batch
     assert kinds(alignment) == {"seed": 12, "confirmed": 4, "rejected": 1, "audited": audit.population - 5}
     assert "1 of 5 sampled links were wrong, so at most 65.8%" in batch.title
+    assert {link.decided for link in standing_links(alignment, [Status.AUDITED])} == {"by audit"}
     audits.undo_acceptance(audit, admin)
     assert kinds(alignment) == {"seed": 12, "confirmed": 4, "rejected": 1}
 
@@ -66,6 +70,16 @@ def test_accepting_overwrites_no_decision_made_meanwhile(audit, run, alignment, 
     decide(alignment, admin, "rejected", link.source_id, link.target_id)
     assert audits.accept(audit, admin).recorded == audit.population - 6
     assert standing(alignment).get(source_identifier=link.source_id).kind == "rejected"
+
+
+def test_an_audit_is_no_way_round_double_review(audit, alignment, admin):
+    judge_all(audit, admin, *["right"] * 5)
+    alignment.double_review = True
+    alignment.save()
+    curator = set_role(alignment, User.objects.create(username="cy"), "curator").user
+    with pytest.raises(KgalignError, match="only an admin"):
+        audits.accept(audit, curator)
+    assert audits.accept(audit, admin).recorded == audit.population - 5
 
 
 def test_the_judge_sees_no_score(admin_client, audit, alignment):

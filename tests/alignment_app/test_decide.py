@@ -6,7 +6,8 @@ from django.db import connection
 from alignment_app.models.decisions import Decision
 from alignment_app.queries.cases import open_links
 from alignment_app.queries.decisions import last_undoable, standing_links
-from alignment_app.services.decisions import Conflict, TargetTaken, reopen, undo
+from alignment_app.services.batches import reopen
+from alignment_app.services.decisions import Conflict, TargetTaken, undo
 from benchmarks.prepared import stored, user_called
 from reasoning.errors import KgalignError
 from reasoning.links import Status

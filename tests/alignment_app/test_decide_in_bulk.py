@@ -3,7 +3,8 @@ from django.urls import reverse
 
 from alignment_app.queries.cases import open_links
 from alignment_app.services import cases
-from alignment_app.services.decisions import record_batch, undo, undo_batch
+from alignment_app.services.batches import record_batch, undo_batch
+from alignment_app.services.decisions import undo
 from benchmarks.prepared import user_called
 from reasoning.links import Link, Status
 from tests.alignment_app.reviewing import case, in_force, number, say, towns

@@ -13,12 +13,15 @@ from alignment_app.models.alignments import Alignment
 from alignment_app.models.cases import Claim
 from alignment_app.models.exports import Export
 from alignment_app.models.runs import Run
+from alignment_app.queries import exports
 from alignment_app.queries.decisions import numbers_of, standing
+from alignment_app.services.batches import record_batch
 from alignment_app.services.decisions import decide, undo
 from alignment_app.services.exports import create_export, delete_export_files, export_changes
 from alignment_app.services.link_imports import import_links
 from reasoning.errors import KgalignError
 from reasoning.formats.links.writing import FORMATS
+from reasoning.links import Link, Status
 from tests.alignment_app.linking import PAIRS, demo_alignment, table
 
 pytestmark = pytest.mark.django_db
@@ -39,9 +42,9 @@ def content(export):
         return file.read()
 
 
-def statuses(export):
+def statuses(export, column="status"):
     rows = csv.DictReader(io.StringIO(content(export).decode()), dialect="excel-tab")
-    return {(row["source_id"], row["target_id"]): row["status"] for row in rows}
+    return {(row["source_id"], row["target_id"]): row[column] for row in rows}
 
 
 def test_the_page_gives_confirmed_links_and_a_receipt(client, decided):
@@ -58,13 +61,17 @@ def test_the_page_gives_confirmed_links_and_a_receipt(client, decided):
     assert all(row["author"] == "admin" and row["time"] and row["source_name"] for row in rows)
 
 
-def test_scopes(decided):
-    alignment, user = decided
+def propose_later(alignment, user):
     alignment.current_run = run = Run.objects.create(
         alignment=alignment, source=alignment.source, target=alignment.target, started_by=user
     )
     source, target = numbers_of(alignment.source_id, LATER)[LATER[0]], numbers_of(alignment.target_id, LATER)[LATER[1]]
     Claim.objects.create(run=run, source=source, target=target, score=2, probability=0.9)
+
+
+def test_scopes(decided):
+    alignment, user = decided
+    propose_later(alignment, user)
     found = {scope: statuses(create_export(alignment, user, scope=scope)) for scope in Export.Scope.values}
     assert found == {
         "confirmed": LINKS,
@@ -72,6 +79,43 @@ def test_scopes(decided):
         "all": LINKS | {LATER: "unconfirmed"},
         "rejections": {REJECTED: "rejected"},
     }
+
+
+def test_a_link_confirmed_during_an_export_is_not_retracted(decided, monkeypatch):
+    alignment, user = decided
+    propose_later(alignment, user)
+    first, open_links = create_export(alignment, user, scope="all"), exports.open_links
+
+    def confirm_first(run):
+        decide(alignment, user, "confirmed", *LATER)
+        return open_links(run)
+
+    monkeypatch.setattr(exports, "open_links", confirm_first)
+    assert statuses(export_changes(first, user)) == {LATER: "confirmed"}
+
+
+def test_exports_say_how_each_link_was_decided(decided):
+    alignment, user = decided
+    decide(alignment, user, "confirmed", *LATER)
+    record_batch(alignment, user, [Link(*PAIRS[5], Status.CONFIRMED)], "From the list", bulk=True)
+    how = dict.fromkeys(LINKS, "by import") | {LATER: "singly", PAIRS[5]: "in bulk"}
+    assert statuses(create_export(alignment, user), "decided") == how
+    for suffix in ".ttl", ".rdf":
+        assert b"decided in bulk" in content(create_export(alignment, user, suffix))
+    lines = content(create_export(alignment, user, ".sssom.tsv")).decode().splitlines()
+    rows = csv.DictReader((line for line in lines if not line.startswith("#")), dialect="excel-tab")
+    reviewers = {row["comment"]: row["reviewer_id"] for row in rows}
+    assert reviewers["status: confirmed; decided: in bulk"] == "curator:admin"
+    assert reviewers["status: confirmed; decided: by import"] == ""
+
+
+@pytest.mark.parametrize("suffix", [".tsv", ".sssom.tsv", ".rdf"])
+def test_an_export_keeps_its_statuses_when_it_is_imported_as_decisions(decided, suffix):
+    alignment, user = decided
+    export = create_export(alignment, user, suffix)
+    other = Alignment.objects.create(name="other", source=alignment.source, target=alignment.target)
+    import_links(other, user, ContentFile(content(export), export.file_name), "decisions")
+    assert statuses(create_export(other, user)) == LINKS
 
 
 @pytest.mark.parametrize("suffix", [".tsv", ".csv", ".xlsx", ".nt", ".ttl", ".sssom.tsv", ".rdf"])

@@ -3,8 +3,9 @@ import pytest
 
 from alignment_app.models.cases import Case, Claim
 from alignment_app.queries.cases import Selection, select_cases
+from alignment_app.services.batches import record_batch, undo_batch
 from alignment_app.services.cases import VoteResult, apply_votes
-from alignment_app.services.decisions import record_batch, undo, undo_batch
+from alignment_app.services.decisions import undo
 from benchmarks.prepared import alignment_of, user_called
 from reasoning.links import Link
 from reasoning.matching import marginals

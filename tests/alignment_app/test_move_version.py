@@ -5,18 +5,17 @@ from django.urls import reverse
 from alignment_app.models.cases import Case
 from alignment_app.models.graphs import Comparison
 from alignment_app.queries.decisions import standing
-from alignment_app.queries.exports import changes_since
 from alignment_app.queries.versions import moves
 from alignment_app.services.alignments import create_alignment
 from alignment_app.services.comparisons import compare_versions
-from alignment_app.services.decisions import decide
-from alignment_app.services.exports import create_export
+from alignment_app.services.decisions import decide, undo
+from alignment_app.services.exports import create_export, export_changes
 from alignment_app.services.graphs import add_version
 from alignment_app.services.runs import start_run
 from alignment_app.services.versions import move_to_version
 from reasoning.errors import KgalignError
-from reasoning.links import Status
 from tests.alignment_app.conftest import NO_ENCODER
+from tests.alignment_app.test_export_links import statuses
 from tests.alignment_app.test_upload_graph import ready
 from tests.alignment_app.working import drain
 
@@ -71,18 +70,46 @@ def test_a_move_keeps_what_stands_and_queues_the_rest(admin, admin_client, trees
     waiting = Case.objects.filter(run=trees.current_run, state=Case.State.UNRESOLVED)
     assert sorted(waiting.values_list("source", flat=True)) == [1, 2, 3]
     export.refresh_from_db()
-    assert {link.source_id for link in changes_since(export) if link.status == Status.RETRACTED} == {"b", "c"}
+    assert statuses(export_changes(export, admin)) == {("b", "2"): "retracted", ("c", "3"): "retracted"}
 
 
-def test_no_counterpart_outlives_a_source_version_but_does_not_return_with_an_old_target(admin, trees):
+def test_no_counterpart_holds_for_one_version_of_the_target(admin, trees):
     move_to_version(trees, admin, "source", new_version(admin, trees.source, SOURCE + "e,Elm,30\n"))
     assert standing(trees).count() == 4
-    old, new = trees.target, new_version(admin, trees.target, TARGET + "4,Dogwood,8\n")
+    move_to_version(trees, admin, "target", new_version(admin, trees.target, TARGET + "4,Dogwood,8\n"))
+    assert standing(trees).count() == 3
+
+
+def there_and_back(admin, trees, content, meanwhile=lambda: None):
+    old, new = trees.target, new_version(admin, trees.target, content)
+    compare_versions(old, new)
+    drain()
     move_to_version(trees, admin, "target", new)
+    meanwhile()
     compare_versions(new, old)
     drain()
-    move_to_version(trees, admin, "target", old)
-    assert standing(trees).count() == 3
+    return move_to_version(trees, admin, "target", old)
+
+
+def said(alignment):
+    return set(standing(alignment).values_list("kind", "source_identifier", "target_identifier", "author", "created"))
+
+
+def test_moving_back_from_a_wrong_file_loses_no_decision(admin, trees):
+    before = said(trees)
+    assert there_and_back(admin, trees, "id,name\nx,Yew\ny,Oak\n").reinstated == 4
+    assert said(trees) == before
+    undo(standing(trees).get(source_identifier="a"), admin)
+    assert there_and_back(admin, trees, "id,name\nx,Yew\ny,Ash\n").reinstated == 3
+
+
+def test_what_was_decided_on_the_other_version_and_still_stands_prevails(admin, trees):
+    def relink():
+        undo(standing(trees).get(source_identifier="a"), admin)
+        decide(trees, admin, "confirmed", "b", "1")
+
+    there_and_back(admin, trees, NEW_TARGET, relink)
+    assert {(source, target) for _, source, target, *_ in said(trees)} == {("b", "1"), ("c", "3"), ("d", "")}
 
 
 def test_refused_moves(admin, trees):

@@ -10,8 +10,12 @@ from referencing import Registry
 from referencing.jsonschema import DRAFT7
 
 from alignment_app.queries import reconciliation
+from alignment_app.services.graphs import add_version, read_again
 from alignment_app.services.reconciliation import open_graph
+from reasoning.formats.options import ReadOptions
 from tests.alignment_app.linking import demo_alignment
+from tests.alignment_app.test_upload_graph import file, ready
+from tests.alignment_app.working import drain
 from tests.needs import shared
 
 pytestmark = pytest.mark.django_db
@@ -131,3 +135,11 @@ def test_a_failure_is_logged_without_the_token(address, monkeypatch, tmp_path):
     logged = (tmp_path / "log").read_text()
     assert "Internal Server Error: /reconcile/[token]" in logged
     assert address not in logged
+
+
+def test_an_old_version_that_is_read_again_does_not_displace_the_newest(admin):
+    first = ready(admin, "id,name\n1,Alder\n2,Ash\n")
+    newest = add_version(admin, first.graph, file("id,name\n1,Birch\n2,Beech\n"))
+    read_again(admin, first, ReadOptions(encoding="utf-8"))
+    drain()
+    assert reconciliation.version_for(open_graph(first.graph, admin, "test")) == newest

@@ -17,6 +17,7 @@ from alignment_app.services import graph_rows
 from alignment_app.services.alignments import create_alignment
 from alignment_app.services.graphs import add_graph, read_again
 from alignment_app.services.members import set_role
+from reasoning.errors import KgalignError
 from reasoning.formats.graphs import read_graph
 from reasoning.formats.options import ReadOptions
 from tests.alignment_app.working import drain
@@ -153,6 +154,16 @@ def test_an_archive_brings_both_graphs_and_its_links(admin, admin_client):
     alignment = create_alignment(admin, "Cities", source, target).alignment
     assert list(standing(alignment).values_list("kind", "source_identifier")) == [("seed", "http://a/Rom")]
     assert reference_pairs(alignment) == [("http://a/Italien", "http://b/Italy")]
+
+
+def test_an_alignments_admin_cannot_read_the_rest_of_somebody_elses_archive(admin):
+    archive = zipped({"open.csv": TABLE, "private.csv": "id,name\n1,Secret\n"})
+    version = add_graph(admin, file(archive, "all.zip"), options=ReadOptions(member="open.csv"))
+    drain()
+    other = User.objects.create(username="other")
+    with pytest.raises(KgalignError, match="another of its files"):
+        read_again(other, version, ReadOptions(member="private.csv"))
+    assert read_again(other, version, ReadOptions(member="open.csv", name_column="latin")).number == 2
 
 
 def test_only_unused_graphs_can_be_deleted(admin, admin_client, alignment, settings):

@@ -166,7 +166,7 @@ def test_moving_to_a_new_version(api, admin, alignment):
     outlook = api.send("/compare", **other)
     changes = graphs.get(f"/comparisons/{outlook['comparison']['id']}/changes")["results"]
     assert (outlook["would_reopen"], changes) == (1, [{"id": PAIRS[0][0], "kind": "changed"}])
-    assert api.send("/move", **other) == {"reopened": 1}
+    assert api.send("/move", **other) == {"reopened": 1, "reinstated": 0}
     assert api.get()["source_version"] == other["version"]
 
 
@@ -182,6 +182,7 @@ def test_runs_take_the_pages_defaults_and_limits(api, alignment):
 
 def test_deleting_an_alignment_takes_its_name(api):
     api.send("?name=Other", 400, "DELETE")
+    assert "its decisions (12)" in api.send("", 400, "DELETE")["detail"]
     api.send("?name=Islands", 204, "DELETE")
     api.get(status=404)
 
