@@ -149,7 +149,10 @@ def _options(run: Run, case: Case, focus: Focus, position: Position, user: User)
     claims = Claim.objects.filter(run=run, source=case.source).values_list(
         "target", "score", "assumed" if case.decided else "probability", "verdict"
     )
-    ranked = sorted(claims, key=lambda row: (row[3] != Claim.Verdict.CONFIRMED, -row[2], -(row[1] or 0), row[0]))
+    ranked = sorted(
+        claims,
+        key=lambda row: (row[3] != Claim.Verdict.CONFIRMED, row[0] != case.target, -row[2], -(row[1] or 0), row[0]),
+    )
     probabilities = {
         target: None if score is None else probability
         for target, score, probability, verdict in ranked

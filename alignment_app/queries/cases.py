@@ -19,7 +19,7 @@ from reasoning.settings import Cardinality
 from reasoning.text import fold
 
 State = Case.State
-COUNTED = 5000  # the review screen counts no further, so that it is as quick on any graph
+COUNTED = 5000  # the review screen counts a filtered queue no further, so that it is as quick on any graph
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,9 @@ def past(cases: QuerySet[Case], selection: Selection, value: Any, source: int) -
 
 
 def count_left(user: User, run: Run, selection: Selection) -> str:
+    if not (selection.narrowed or run.alignment.double_review):
+        whole = run.census.filter(QUEUES[selection.queue].members).aggregate(cases=Sum("cases", default=0))
+        return f"{whole['cases']:,}"
     count = cases_for(user, run, selection).order_by().values("pk")[: COUNTED + 1].count()
     return f"{COUNTED:,}+" if count > COUNTED else f"{count:,}"
 

@@ -57,6 +57,11 @@ class Cell:
     def agreement(self) -> Agreement:
         return self.values[0].agreement if self.values else Agreement.MISSING
 
+    def facing(self, facts: Sequence[Fact]) -> "Cell":
+        """Values that agree, in the order of the source's, so that a pair stands on one line."""
+        line: dict[Fact | None, int] = {fact: number for number, fact in enumerate(facts)}
+        return Cell(sorted(self.values, key=lambda shown: (-shown.agreement, line.get(shown.counterpart, 0))))
+
 
 @dataclass(frozen=True)
 class Row:
@@ -100,7 +105,7 @@ def align_facts(
         cells = [candidate.cell(facts, properties, partners, guessed=guessed) for candidate in theirs]
         agreeing = {shown.counterpart for cell in cells for shown in cell.values}
         facts.sort(key=lambda fact: (fact not in agreeing, fact.identifiability is None))
-        rows.append(Row(property_, facts, cells))
+        rows.append(Row(property_, facts, [cell.facing(facts) for cell in cells]))
     rests = [_by_property(candidate.rest()) for candidate in theirs]
     for property_ in dict.fromkeys(property_ for rest in rests for property_ in rest):
         rows.append(Row(property_, (), [Cell([Shown(fact) for fact in rest.get(property_, ())]) for rest in rests]))
