@@ -42,6 +42,8 @@ class Trial:
     def run(self) -> Findings:
         alignment = self._open_review()
         self._curators = [self._curator(f"curator{number}", alignment) for number in range(self._plan.curators)]
+        for curator in self._curators:
+            curator.start()
         try:
             self._kill_at_random()
         except TimeoutError as error:
@@ -67,9 +69,7 @@ class Trial:
 
     def _curator(self, name: str, alignment: Alignment) -> Curator:
         members.set_role(alignment, accounts.add_user(name), Role.CURATOR)
-        curator = Curator(name, session_cookie(name), self._site.port, alignment.pk, self._stop)
-        curator.start()
-        return curator
+        return Curator(name, session_cookie(name), self._site.port, alignment.pk, self._stop)
 
     def _kill_at_random(self) -> None:
         """The kills fall at random counts of decisions, each a random moment after new work was queued."""
