@@ -14,9 +14,3 @@ def link_imports(alignment: Alignment) -> QuerySet[LinkImport]:
 def current_reference(alignment: Alignment) -> LinkImport | None:
     """The newest reference that was not undone. Its key changes whenever the reference does."""
     return link_imports(alignment).filter(use=LinkImport.Use.REFERENCE, withdrawn=None).first()
-
-
-def reference_pairs(alignment: Alignment) -> list[tuple[str, str]]:
-    """(source id, target id) for each link of the current reference; empty if there is none."""
-    reference = current_reference(alignment)
-    return list(reference.reference_links.values_list("source_identifier", "target_identifier")) if reference else []

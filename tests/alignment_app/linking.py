@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.graphs import GraphVersion, KnowledgeGraph
+from alignment_app.queries.references import current_reference
 from alignment_app.services.graphs import store_graph
 from reasoning.formats.graphs import read_graph
 from reasoning.formats.links.reading import read_links
@@ -25,6 +26,10 @@ def demo_alignment():
         versions.append(GraphVersion.objects.create(graph=KnowledgeGraph.objects.create(name=name), uploaded_by=user))
         store_graph(versions[-1], read_graph(DEMO / f"{side}.ttl").graph)
     return Alignment.objects.create(name="Misty Isles", source=versions[0], target=versions[1]), user
+
+
+def reference_pairs(alignment):
+    return list(current_reference(alignment).reference_links.values_list("source_identifier", "target_identifier"))
 
 
 def table(*rows, name="links.tsv"):

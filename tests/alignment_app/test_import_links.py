@@ -4,10 +4,9 @@ from django.urls import reverse
 from alignment_app.models.decisions import Batch
 from alignment_app.models.references import LinkImport
 from alignment_app.queries.decisions import standing
-from alignment_app.queries.references import reference_pairs
 from alignment_app.services.link_imports import import_links, undo_import
 from reasoning.errors import InputError
-from tests.alignment_app.linking import PAIRS, demo_alignment, table
+from tests.alignment_app.linking import PAIRS, demo_alignment, reference_pairs, table
 
 pytestmark = pytest.mark.django_db
 A, B, C, D, E = PAIRS[:5]

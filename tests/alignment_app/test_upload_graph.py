@@ -12,7 +12,6 @@ from alignment_app.models.graphs import Entity, GraphVersion, KnowledgeGraph, Tr
 from alignment_app.models.jobs import Job
 from alignment_app.queries.decisions import standing
 from alignment_app.queries.graphs import load_graph, search_entities
-from alignment_app.queries.references import reference_pairs
 from alignment_app.services import graph_rows
 from alignment_app.services.alignments import create_alignment
 from alignment_app.services.graphs import add_graph, read_again
@@ -20,6 +19,7 @@ from alignment_app.services.members import set_role
 from reasoning.errors import KgalignError
 from reasoning.formats.graphs import read_graph
 from reasoning.formats.options import ReadOptions
+from tests.alignment_app.linking import reference_pairs
 from tests.alignment_app.working import drain
 from tests.reasoning.formats.graphs.contents import whole, zipped
 from tests.reasoning.formats.graphs.test_rdf import CODED, PREFIXES
