@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.cases import Case, Claim
@@ -189,7 +190,14 @@ def _rivals(run: Run, case: Case, targets: list[int]) -> dict[int, Rival]:
 
 def _votes(run: Run, case: Case) -> list[Vote]:
     votes = Vote.objects.filter(ballot__run=run, ballot__source=case.source, ballot__answer=None)
-    return sorted(votes.only("stage", "number", "pick", "ballot"), key=lambda vote: vote.pk)
+    return in_order(votes)
+
+
+def in_order(votes: QuerySet[Vote]) -> list[Vote]:
+    """Stages as they were held, and rounds by number: a server's answers are stored as they arrive."""
+    stored = sorted(votes.only("stage", "number", "pick", "ballot"), key=lambda vote: vote.pk)
+    stages = list(dict.fromkeys(vote.stage for vote in stored))
+    return sorted(stored, key=lambda vote: (stages.index(vote.stage), vote.number))
 
 
 def _seen(votes: Sequence[Vote]) -> list[ShownTriple]:
@@ -202,12 +210,10 @@ def _seen(votes: Sequence[Vote]) -> list[ShownTriple]:
 def _tallies(case: Case, votes: Sequence[Vote], options: Sequence[Option]) -> list[StageTally]:
     labels: dict[int | None, tuple[str, str]] = {o.entity.number: (str(o.place), o.entity.label) for o in options}
     labels |= {NONE_OF_THESE: ("none", "none of these"), None: ("–", "no valid answer")}
-    stages = list(dict.fromkeys(vote.stage for vote in votes))
-    ordered = sorted(votes, key=lambda vote: (stages.index(vote.stage), vote.number))
     tallies = []
-    for stage, rounds in groupby(ordered, lambda vote: vote.stage):
+    for stage, rounds in groupby(votes, lambda vote: vote.stage):
         picks = [Pick(vote, *labels.get(vote.pick, ("?", "another target"))) for vote in rounds]
-        tallies.append(StageTally(stage, picks, _outcome(case, picks, last=stage == stages[-1])))
+        tallies.append(StageTally(stage, picks, _outcome(case, picks, last=stage == votes[-1].stage)))
     return tallies
 
 

@@ -20,7 +20,7 @@ from alignment_app.models.decisions import Decision
 from alignment_app.models.runs import Run
 from alignment_app.models.votes import Vote
 from alignment_app.queries.access import Access
-from alignment_app.queries.case_screen import CaseScreen, case_screen, channel_evidence, failed_exam
+from alignment_app.queries.case_screen import CaseScreen, case_screen, channel_evidence, failed_exam, in_order
 from alignment_app.queries.cases import QUEUES, Selection, cases_for, count_left, past, queue_sizes
 from alignment_app.queries.comparison import ALL_TRIPLES, Named, compare, named, vocabulary
 from alignment_app.queries.decisions import last_undoable, numbers_of
@@ -254,12 +254,12 @@ def neighbourhood(request: HttpRequest, access: Access) -> HttpResponse:
 def round_detail(request: HttpRequest, access: Access, vote_id: int) -> HttpResponse:
     vote = get_object_or_404(Vote, ballot__run__alignment=access.alignment, pk=vote_id)
     targets = named(vote.ballot.run.target_id, vote.order)
-    rounds = vote.ballot.votes.order_by("pk").values_list("pk", flat=True)
+    rounds = [None, *(each.pk for each in in_order(vote.ballot.votes.all())), None]
     context = {
         "vote": vote,
         "order": [targets[target] for target in vote.order if target in targets],
-        "previous": rounds.filter(pk__lt=vote.pk).last(),
-        "following": rounds.filter(pk__gt=vote.pk).first(),
+        "previous": rounds[rounds.index(vote.pk) - 1],
+        "following": rounds[rounds.index(vote.pk) + 1],
     }
     return render(request, "review/round.html", context)
 

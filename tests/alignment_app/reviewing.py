@@ -106,11 +106,11 @@ def in_force(alignment):
 
 
 def split_vote(alignment):
-    """Two rounds on `bank` that disagree, and an abstention."""
+    """Two rounds on `bank` that disagree, and an abstention, stored out of order as a server's may be."""
     bank, city, town = (number(alignment, name) for name in ("bank", "City", "Town"))
     area = [term.id for term in load_graph(alignment.source).predicates].index("area")
     ballot = Ballot.objects.create(run=alignment.current_run, position=0, source=bank, candidates=[city, town])
-    for round_, (pick, answer) in enumerate([(city, "A"), (town, "B"), (None, "<b>Hm</b>")], 1):
+    for round_, (pick, answer) in (1, (city, "A")), (3, (None, "<b>Hm</b>")), (2, (town, "B")):
         Vote.objects.create(
             ballot=ballot,
             stage="attribute",
