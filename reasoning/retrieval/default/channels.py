@@ -54,7 +54,11 @@ class Channels:
         words = self.spelling.words
         self.kinds = Kinds(traits(source, words.left), traits(target, words.right))
         self.classes = Classes(source, target) if len(source.graph.types) and len(target.graph.types) else None
-        self.lexicon = Lexicon(source, target, self.spelling) if self.spelling.languages_differ() else None
+        self.lexicon = (
+            Lexicon(source, target, self.spelling)
+            if source.names and target.names and not self.spelling.one_language
+            else None
+        )
         learners: list[Learner | None] = [self.structure, self.fields, self.kinds, self.classes, self.lexicon]
         self.learners = [channel for channel in learners if channel]
         self.same_iris = _same_iris(source, target)

@@ -21,7 +21,7 @@ MEANING_FEATURES = ["meaning", "meaning crowding"]
 
 def worth_encoding(unsettled: tuple[Array, Array], doubt: tuple[Array, Array], common: float) -> tuple[Array, Array]:
     """Encoding costs more than all else, and the more words the graphs have in `common`, the less it adds."""
-    budget = 0 if common > ONE_LANGUAGE else int(NAMES_TO_ENCODE * np.exp(-9 * max(common - 0.5, 0)))
+    budget = 0 if common > ONE_LANGUAGE else int(NAMES_TO_ENCODE * np.exp(-7.5 * max(common - 0.5, 0)))
     chosen = []
     for some, doubts, other in zip(unsettled, doubt, unsettled[::-1], strict=True):
         # Even odds come first, then entities with no candidate to speak of, then those that are nearly settled.

@@ -47,7 +47,7 @@ class Outcome:
             links = population.count_links(
                 *(part[self.is_open] for part in (score, self.sources, self.targets)), guess, given
             )
-        shifted = score + np.float32(population.shift(links))
+        shifted = score + np.float32(population.final_shift(links))
         if self.cardinality != Cardinality.MANY_TO_MANY:
             return np.asarray(shifted)
         # A pair stands on its own evidence, or on being the best that both of its entities have.

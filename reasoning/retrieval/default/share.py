@@ -29,6 +29,10 @@ class Population:
         )
         return self.rate(links) - float(np.log(free_sources * free_targets))
 
+    def final_shift(self, links: float) -> float:
+        """Where most sources have a partner, some partners never show; where few have, look-alikes stand in."""
+        return self.shift(links) + float(np.clip(3.5 * (links / (self.sources + UNSEEN) - 0.6), -1, 1))
+
     def rate(self, links: float) -> float:
         """Scores are kept as if the smaller graph were wholly matched; this corrects them for another count."""
         return float(np.log((links + 1) / (min(self.sources, self.targets) + 1)))

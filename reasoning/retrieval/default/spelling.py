@@ -10,14 +10,14 @@ from rapidfuzz.process import cpdist
 from reasoning.retrieval.default.arrays import Array, Features, crossed, members, pair_keys, ranks
 from reasoning.retrieval.default.bags import Bags, Sparse, column_counts, keep_entries
 from reasoning.retrieval.default.sides import Side
-from reasoning.retrieval.default.tokens import fold, gram_bag, grams_and_cut, numbered, token_bag, words
+from reasoning.retrieval.default.tokens import checksum, fold, gram_bag, grams_and_cut, numbered, token_bag, words
 
 QUALIFIED = re.compile(r"(.+?)\s*(?:[(（\[](.*)[)）\]]\s*|, (.*))", re.DOTALL)
 ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()  # noqa: SIM905
 NUMERALS = {numeral: str(value) for value, numeral in enumerate(ROMAN, 1)}
 ONE_LANGUAGE = 0.9  # graphs that have more of their words in common need no translation
 INITIAL = re.compile(r"(?<![\w'’])(?:[A-Z](?![\w'’])|[a-z](?=\.))")
-NO_NUMBERS = str.maketrans("", "", "0123456789 ")
+
 LEAST_CROWDING = 0.1  # a handful of names has no look-alikes, but the world that they come from has
 FIRST_LETTER = re.compile(r"[^\W\d_]")
 
@@ -72,9 +72,13 @@ class Spelling:
         self.qualifiers = self._bags(gram_bag([fold(qualifier) for _, qualifier in parts]), 0)
         bag, self.vocabulary = token_bag(map(_name_words, names))
         self.words = self._bags(bag, 1)
+        self.word_counts = Bags(self.words.left, self.words.right, np.ones_like(self.words.weights))
         is_number = np.array([word.isdigit() for word in self.vocabulary], bool)
         self.numbers = self._bags(keep_entries(bag, is_number[bag.indices]), 0)
-        self.wording = numbered(text.translate(NO_NUMBERS) for text in folded)[0]
+        is_mark = is_number | np.array([len(word) == 1 and word.isascii() for word in self.vocabulary], bool)
+        codes = np.array([checksum(word) for word in self.vocabulary] or [0], float)
+        self.wording = keep_entries(bag, ~is_mark[bag.indices]) @ codes  # equal for names of the same longer words
+        self.one_language = self.common_vocabulary(np.arange(len(source)), np.arange(len(target)), 100) > ONE_LANGUAGE
         self.first_letters = _letter_sets(bag, self.vocabulary)
         self.initials = _letter_sets(*token_bag(INITIAL.findall(name) for name in names))
         self.crowding = np.zeros(len(names), np.float32)
@@ -100,19 +104,17 @@ class Spelling:
         rows = self._rows(sources, targets)
         return np.concatenate([self._keys(*bags.nearest(*rows, top, 2)) for bags in (self.base_grams, self.words)])
 
-    def common_vocabulary(self, sources: Array, targets: Array) -> float:
-        """The share of these entities' words that the other graph uses too, on the side where it is greater."""
+    def common_vocabulary(self, sources: Array, targets: Array, unseen: int = 0) -> float:
+        """The share of these entities' words that the other graph uses too, on the side where it is greater.
+
+        `unseen` more words are taken to be shared, so that a few strange ones prove little.
+        """
         bags, rows = (self.words.left, self.words.right), self._rows(sources, targets)
         known = [
             (column_counts(other) > 0)[bag[some].indices]
             for bag, other, some in zip(bags, bags[::-1], rows, strict=True)
         ]
-        return max(float(found.sum() / (len(found) + 1)) for found in known)
-
-    def languages_differ(self) -> bool:
-        if not (self.source.names and self.target.names):
-            return False
-        return self.common_vocabulary(np.arange(len(self.source)), np.arange(len(self.target))) < ONE_LANGUAGE
+        return max(float((found.sum() + unseen) / (len(found) + unseen + 1)) for found in known)
 
     def _rows(self, sources: Array, targets: Array) -> tuple[Array, Array]:
         return members(self.source.name_starts, sources)[1], members(self.target.name_starts, targets)[1]
@@ -159,6 +161,7 @@ class Spelling:
             "namesakes": same_base * self.namesakes[self.base[mine]],
             "qualifiers agree": qualifiers.coverage,
             "qualifiers differ": qualifiers.present * (1 - qualifiers.coverage),
+            "only qualifiers differ": same_base & self.one_language & qualifiers.present & (qualifiers.coverage < 0.3),
             "source qualified": (qualifiers.mine > 0) & ~qualifiers.present,
             "target qualified": (qualifiers.theirs > 0) & ~qualifiers.present,
             "source crowding": np.maximum(self.crowding[mine], LEAST_CROWDING),
@@ -172,6 +175,10 @@ class Spelling:
         clash = differ & (overlap.conflict > 0.01) & (overlap.shared > 0)
         my_letters, their_letters = self.first_letters[mine], self.first_letters[other]
         stray_initials = (self.initials[mine] & ~their_letters) | (self.initials[other] & ~my_letters)
+        marks_differ = differ & ((numbers.conflict > 0) | (clash & (stray_initials > 0)))
+        replaced = clash & (my_letters & ~their_letters > 0) & (their_letters & ~my_letters > 0)
+        counts = self.word_counts.overlap(mine, theirs)
+        contained = differ & (counts.shared > 0) & (counts.shared <= 3) & (counts.conflict == 0) & (counts.surplus > 0)
         return {
             "words": np.where(differ, overlap.cosine, 1),
             "words covered": np.where(differ, overlap.coverage, 1),
@@ -180,7 +187,9 @@ class Spelling:
             "numbers agree": numbers.coverage,
             "numbers differ": differ & (numbers.conflict > 0),
             "numbers left": differ & (numbers.surplus > 0),
-            "only numbers differ": differ & (numbers.conflict > 0) & (self.wording[mine] == self.wording[other]),
+            "only marks differ": marks_differ & (self.wording[mine] == self.wording[other]),
             "initials differ": clash & (stray_initials > 0),
-            "word replaced": clash & (my_letters & ~their_letters > 0) & (their_letters & ~my_letters > 0),
+            "word added": contained & (self.base[mine] != self.base[other]),
+            "word replaced": replaced,
+            "one word replaced": replaced & self.one_language & (counts.surplus <= 1),
         }

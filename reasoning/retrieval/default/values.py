@@ -40,7 +40,7 @@ class Values:
     """An entity's names and values as one document, so that a name in one graph can meet a note in the other."""
 
     def __init__(self, source: Side, target: Side) -> None:
-        sides = source, target
+        sides, self.named = (source, target), (source.named, target.named)
         facts = [described(side) for side in sides]
         self.described = [
             np.bincount(rows[:, 0], minlength=len(side)) > 0 for side, rows in zip(sides, facts, strict=True)
@@ -69,6 +69,7 @@ class Values:
         return {
             "described": both,
             "values": text.cosine * either,
+            "values alone": text.cosine**2 * both * ~(self.named[0][sources] & self.named[1][targets]),
             "values covered": text.coverage * either,
             "values shared": np.log1p(text.shared / 30) * either,
             "values differ": np.log1p(text.conflict / 30) * both,
