@@ -27,7 +27,8 @@ def test_the_walk_through(site, page):
         timeout=600,
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert (done.stdout.count(" owl:sameAs "), done.stdout.count("# confirmed, by admin")) == (13, 1)
+    assert done.stdout.count(" owl:sameAs ") == 13
+    assert done.stdout.count("# confirmed, decided singly, by admin") == 1
 
 
 def test_the_reference_works_with_nothing_from_elsewhere(site, page):

@@ -33,7 +33,7 @@ def test_seeds_go_in_and_come_out_marked(site, page):
     with page.expect_download() as download:
         page.get_by_role("button", name="Export").click()
     text = download.value.path().read_text()
-    assert (text.startswith("# seed, by admin"), text.count("owl#sameAs")) == (True, 12)
+    assert (text.startswith("# seed, decided by import, by admin"), text.count("owl#sameAs")) == (True, 12)
     expect(page.get_by_text("12 seed")).to_be_visible()
 
 
