@@ -1,24 +1,25 @@
 """What voting does to accuracy, and what it costs: with simulated voters, or with real models by `--models`."""
 
 import argparse
-import csv
 import json
 import pickle
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from alignment_app.folders import cache_folder
 from benchmarks import simulated
+from benchmarks.sets import SETS, DataSet, data_sets
 from benchmarks.simulated import SimulatedVoter
 from reasoning.candidates import Candidates, Retrieval
 from reasoning.evaluation import metrics
 from reasoning.evaluation.metrics import AnswerKey
 from reasoning.evaluation.tables import format_table
+from reasoning.formats.links.resolving import resolve_links
 from reasoning.llm import connect
 from reasoning.llm.voter import Voter
 from reasoning.pipeline import read_graph, read_links, retrieve
@@ -29,7 +30,6 @@ from reasoning.voting.ballots import Outcome
 from reasoning.voting.election import vote
 from reasoning.voting.settings import PAPER, VotingSettings
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "benchmarks"
 Pairs = list[tuple[int, int]]
 
 
@@ -74,31 +74,19 @@ class Row:
     cpu_seconds: float
 
 
-def variants(data: Path) -> dict[str, tuple[str, bool, bool]]:
-    """Each set with and without seeds, as far as it has targets for them: its folder, seeds, and completeness."""
-    with (data / "targets.tsv").open() as file:
-        rows = [
-            (row["set"], row["seeds"] == "yes", row["complete"] == "yes")
-            for row in csv.DictReader(file, dialect="excel-tab")
-        ]
-    return {row[0] + "+seeds" * row[1]: row for row in rows}
+def prepare(data: DataSet, kept: Path | None) -> Trial:
+    source, target = read_graph(data.source).graph, read_graph(data.target).graph
 
+    def numbered(file: Path) -> Pairs:
+        known = resolve_links(read_links(file), source, target, file.name).known
+        return [(first, second) for first, second in known.confirmed.tolist()]
 
-def prepare(data: Path, name: str, kept: Path | None) -> Trial:
-    folder, seeded, complete = variants(data)[name]
-    source, target = (read_graph(next((data / folder).glob(f"{side}.*"))).graph for side in ("source", "target"))
-
-    def pairs(file: str) -> Pairs:
-        links = read_links(data / folder / file)
-        known = [link for link in links if link.source_id in source.numbers and link.target_id in target.numbers]
-        return [(source.numbers[link.source_id], target.numbers[link.target_id]) for link in known]
-
-    reference = pairs("reference.tsv.gz")
-    spare = pairs("seeds.tsv.gz") if (data / folder / "seeds.tsv.gz").exists() else []
-    seeds = spare if seeded else []
-    problem = Problem(source, target, Known(np.array(seeds, np.int32).reshape(-1, 2)))
+    reference = numbered(data.folder / "reference.tsv.gz")
+    seeds = numbered(data.seeds) if data.seeds.exists() else []
+    name = data.name + "+seeds" * data.seeded
+    problem = Problem(source, target, Known(np.array(seeds if data.seeded else [], np.int32).reshape(-1, 2)))
     retrieval = _retrieval(problem, kept and kept / f"{name}.pickle")
-    return Trial(name, problem, retrieval, reference, reference + spare, AnswerKey(reference, spare, complete))
+    return Trial(name, problem, retrieval, reference, reference + seeds, AnswerKey(reference, seeds, data.complete))
 
 
 def _retrieval(problem: Problem, file: Path | None) -> Retrieval:
@@ -158,16 +146,18 @@ def measure(trial: Trial, voter: Voter, settings: VotingSettings) -> Row:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", nargs="*", help="such as abt_buy or dbp15k_zh_en+seeds; all by default")
-    parser.add_argument("--data", type=Path, default=DATA)
+    parser.add_argument("sets", nargs="*", help="all by default")
+    parser.add_argument("--no-seeds", action="store_true")
+    parser.add_argument("--data", type=Path, default=SETS)
     parser.add_argument("--models", nargs="+", help="names, folders or server addresses, in place of simulated voters")
     parser.add_argument("--budget", type=int)
     parser.add_argument("--keep", type=Path, help="a folder of your own that keeps retrieval's results between runs")
     arguments = parser.parse_args()
     print("exam: right/wrong/undecided. errors: sources not linked to a partner that is among their candidates.")
     rows = []
-    for name in arguments.sets or variants(arguments.data):
-        trial = prepare(arguments.data, name, arguments.keep)
+    sets = data_sets(arguments.data)
+    for name in arguments.sets or sets:
+        trial = prepare(replace(sets[name], seeded=False) if arguments.no_seeds else sets[name], arguments.keep)
         for voter in map(connect, arguments.models) if arguments.models else simulated_voters(trial):
             rows.append(asdict(measure(trial, voter, VotingSettings(budget=arguments.budget))))
             print(name, voter.name, file=sys.stderr)
