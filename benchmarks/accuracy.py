@@ -12,9 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from alignment_app.folders import cache_folder
-from benchmarks.sets import SETS, DataSet, data_sets, read_pairs, read_tsv
+from benchmarks.sets import SETS, DataSet, data_sets, read_tsv
 from benchmarks.variants import with_new_ids, without_entities
-from reasoning.evaluation.metrics import AnswerKey, Figures, Pair, RankedPair, measure
+from reasoning.evaluation.metrics import AnswerKey, Figures, RankedPair, measure
 from reasoning.formats.graphs import read_graph
 from reasoning.graph import Graph
 from reasoning.problem import Known, Problem
@@ -51,8 +51,8 @@ class Trial:
 
     source: Graph
     target: Graph
-    reference: list[Pair]
-    seeds: list[Pair]
+    reference: list[tuple[str, str]]
+    seeds: list[tuple[str, str]]
     complete: bool
 
     def figures(self, seeded: bool, settings: RetrievalSettings) -> Figures:
@@ -82,15 +82,20 @@ class Trial:
         return Trial(source, target, reference, seeds, self.complete)
 
 
+def _read_ids(path: Path) -> list[tuple[str, str]]:
+    return [(row["source_id"], row["target_id"]) for row in read_tsv(path)]
+
+
 def results(data: DataSet, targets: list[dict[str, str]], settings: RetrievalSettings) -> Iterator[Result]:
     graphs = read_graph(data.source).graph, read_graph(data.target).graph
-    seeds = read_pairs(data.seeds) if data.seeded else []
-    trial = Trial(*graphs, read_pairs(data.folder / "reference.tsv.gz"), seeds, data.complete)
+    seeds = _read_ids(data.seeds) if data.seeded else []
+    trial = Trial(*graphs, _read_ids(data.folder / "reference.tsv.gz"), seeds, data.complete)
     for given in dict.fromkeys(row["seeds"] for row in targets):
         seeded, run = given == "yes", "seeds" if given == "yes" else "no seeds"
         figures = trial.figures(seeded, settings)
         for row in (row for row in targets if row["seeds"] == given):
             value = figures.headline()[row["metric"]]
+            assert value is not None  # the default engine always gives probabilities
             yield Result(data.name, run, row["metric"], value, float(row["floor"]), float(row["goal"]))
         if data.name in THINNED:
             precision = trial.thinned().figures(seeded, settings).precision

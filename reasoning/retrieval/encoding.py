@@ -111,12 +111,26 @@ def _load(model: str, progress: Progress) -> Any:
         folder = fetch_model(model, progress)
         progress("Loading the encoder")
         _loaded.clear()
-        _loaded[identity] = read_model(model, folder).to(fast_dtype()).eval()
+        _loaded[identity] = _in_precision(read_model(model, folder), fast_dtype()).eval()
     return _loaded[identity]
+
+
+def _in_precision(encoder: Any, dtype: Any) -> Any:
+    """Most of a multilingual BERT is its table of tokens. That stays on disk, and only the rows in use are cast."""
+    model = getattr(encoder[0], "auto_model", None)
+    if model is None or model.config.model_type != "bert":
+        return encoder.to(dtype)
+    tokens = model.get_input_embeddings()
+    table, tokens.weight.data = tokens.weight.data, tokens.weight.data[:0]
+    encoder.to(dtype)
+    tokens.weight.data = table
+    tokens.register_forward_hook(lambda _module, _ids, rows: rows.to(dtype))
+    return encoder
 
 
 def read_model(name: str, folder: Path) -> Any:
     """The model as a `SentenceTransformer` in single precision. No code in the folder is run."""
+    from safetensors import SafetensorError
     from sentence_transformers import SentenceTransformer
     from transformers.utils.logging import disable_progress_bar
 
@@ -131,7 +145,7 @@ def read_model(name: str, folder: Path) -> Any:
             trust_remote_code=False,
             model_kwargs={"use_safetensors": True},
         )
-    except (OSError, ValueError, KeyError, ImportError) as error:
+    except (OSError, ValueError, KeyError, ImportError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(f"The model {name} cannot be used as an encoder: {cause}") from error
     return encoder.float()

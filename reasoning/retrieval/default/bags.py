@@ -13,7 +13,7 @@ from reasoning.retrieval.default.arrays import Array, ratio
 Sparse = Any  # a SciPy CSR matrix of float32
 
 # The work for one row is bounded, so that search time grows linearly. Each step costs more in a larger index.
-MOST_POSTINGS, FEWEST_POSTINGS, POSTINGS_IN_ALL = 1500, 400, 80_000_000
+MOST_POSTINGS, FEWEST_POSTINGS, POSTINGS_IN_ALL = 1500, 300, 80_000_000
 ENTRIES_A_PASS = 2_000_000
 ROWS_A_PASS = 32_768
 
@@ -51,7 +51,7 @@ def column_counts(bag: Sparse) -> Array:
 def rarity(left: Sparse, right: Sparse) -> Array:
     """Each column's inverse document frequency. The added rows keep it meaningful for a handful of entities."""
     rows = left.shape[0] + right.shape[0] + 200
-    return np.log(rows / np.maximum(column_counts(left) + column_counts(right), 2)).astype(np.float32)
+    return np.asarray(np.log(rows / np.maximum(column_counts(left) + column_counts(right), 2)), np.float32)
 
 
 def shared(left: Sparse, right: Sparse, rows: Array, columns: Array, weights: Array) -> Array:

@@ -74,7 +74,7 @@ class Contest:
 
     def _contenders(self, keys: Array, score: Array, before: Beliefs) -> tuple[Array, Array]:
         shift = max(self.population.shift(before.link_count), BOLD_SHIFT) + 2
-        rows = contenders(score + shift, *split_keys(keys), self.rivalry)
+        rows = contenders(score + np.float32(shift), *split_keys(keys), self.rivalry)
         return keys[rows], score[rows]
 
     def _marginals(self, keys: Array, score: Array) -> Array:

@@ -24,8 +24,8 @@ class Judge:
 
     def __init__(self, names: list[str], answers: Answers, population: Population, random_seed: int) -> None:
         self.answers, self.population = answers, population
-        self.scorer = Scorer(names, WEIGHTS, random_seed)
-        self.corrector = Scorer([*names, "spelled unlike", *MEANING_FEATURES], MEANING_WEIGHTS, random_seed)
+        self.scorer = Scorer(names, WEIGHTS, 1, random_seed)
+        self.corrector = Scorer([*names, "spelled unlike", *MEANING_FEATURES], MEANING_WEIGHTS, 4, random_seed)
         self.same_iri, self.spelling = names.index("same IRI"), names.index("base letters")
         self.trusts_itself = False  # not until links have stopped spreading, or it would learn that they are rare
         self.meaning: Meaning | None = None

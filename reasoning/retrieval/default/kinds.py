@@ -11,6 +11,8 @@ from reasoning.retrieval.default.sides import Side
 TRAITS = 300
 CLASSES = 200
 DIRECTIONS = 32
+UNIT = 127
+ROWS_A_PASS = 8192
 LINKS_TO_LEARN_FROM = 20_000
 FEWEST_LINKS = 200
 
@@ -37,7 +39,7 @@ class Kinds:
     def __init__(self, mine: Sparse, theirs: Sparse) -> None:
         self.traits = mine, theirs
         self._learned_from = 0
-        self.vectors = [np.zeros((bag.shape[0], 0), np.float16) for bag in self.traits]
+        self.vectors = [np.zeros((bag.shape[0], 0), np.int8) for bag in self.traits]
 
     def learn(self, links: Links) -> None:
         links = links.sure(LINKS_TO_LEARN_FROM)
@@ -57,9 +59,13 @@ class Kinds:
 
     def features(self, sources: Array, targets: Array) -> Features:
         cosine = np.zeros(len(sources), np.float32)
-        for start in range(0, len(sources), 8192):
-            part = slice(start, start + 8192)
-            cosine[part] = np.einsum("ij,ij->i", self.vectors[0][sources[part]], self.vectors[1][targets[part]])
+        for start in range(0, len(sources), ROWS_A_PASS):
+            part = slice(start, start + ROWS_A_PASS)
+            mine, theirs = (
+                vectors.take(some[part], 0).astype(np.float32)
+                for vectors, some in zip(self.vectors, (sources, targets), strict=True)
+            )
+            cosine[part] = np.einsum("ij,ij->i", mine, theirs) / UNIT**2
         return {"kinds differ": 1 - cosine if self.vectors[0].shape[1] else cosine}
 
 
@@ -101,7 +107,11 @@ def _whitening(bag: Sparse, mean: Array) -> Array:
 
 
 def _project(bag: Sparse, mean: Array, axes: Array) -> Array:
-    vectors = bag @ axes.astype(np.float32) - (mean @ axes).astype(np.float32)
-    # A shared constant makes entities with no telling trait look alike rather than random.
-    vectors = np.column_stack([vectors, np.full(len(vectors), 0.5, np.float32)])
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    """Unit vectors, in a byte a number."""
+    parts = []
+    for start in range(0, bag.shape[0], ROWS_A_PASS):
+        vectors = bag[start : start + ROWS_A_PASS] @ axes.astype(np.float32) - (mean @ axes).astype(np.float32)
+        # A shared constant makes entities with no telling trait look alike rather than random.
+        vectors = np.column_stack([vectors, np.full(len(vectors), 0.5, np.float32)])
+        parts.append(np.rint(UNIT * vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.int8))
+    return np.concatenate(parts)

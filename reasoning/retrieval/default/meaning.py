@@ -16,7 +16,7 @@ UNRELATED = 0.35  # the usual cosine of two names that have nothing to do with e
 FEWEST_TO_WHITEN = 1000
 RIVALS = 8
 LEAST_CROWDING = 0.22
-MEANING_FEATURES = ["meaning", "meaning crowding"]
+MEANING_FEATURES = ["meaning", "close meaning", "meaning crowding"]
 
 
 def worth_encoding(unsettled: tuple[Array, Array], doubt: tuple[Array, Array], common: float) -> tuple[Array, Array]:
@@ -61,7 +61,12 @@ class Meaning:
         for part in np.array_split(np.flatnonzero(encoded), encoded.sum() // 1024 + 1):
             cosine[part] = np.einsum("ij,ij->i", self.vectors[0][mine[part]], self.vectors[1][theirs[part]])
             crowding[part] = (self.crowding[0][mine[part]] + self.crowding[1][theirs[part]]) / 2
-        return {"encoded": encoded, "meaning": cosine, "meaning crowding": crowding}
+        return {
+            "encoded": encoded,
+            "meaning": cosine,
+            "close meaning": np.maximum(cosine - 0.5, 0),
+            "meaning crowding": crowding,
+        }
 
 
 def _unit(vectors: Array) -> Array:

@@ -44,9 +44,8 @@ class Outcome:
         if population != rounds.contest.population:
             given = int((rounds.answers.linked[0] & rounds.source.linkable).sum())
             guess = min(population.sources, population.targets) / 2
-            links = population.count_links(
-                *(part[self.is_open] for part in (score, self.sources, self.targets)), guess, given
-            )
+            rows = self.is_open
+            links = population.count_links(score[rows], self.sources[rows], self.targets[rows], guess, given)
         shifted = score + np.float32(population.final_shift(links))
         if self.cardinality != Cardinality.MANY_TO_MANY:
             return np.asarray(shifted)
@@ -54,7 +53,7 @@ class Outcome:
         best = (
             marginals(shifted, self.sources, self.targets, Cardinality.ONE_TO_ONE).astype(float).clip(1e-30, 1 - 1e-7)
         )
-        return np.maximum(score + population.rate(links), np.log(best / (1 - best))).astype(np.float32)
+        return np.asarray(np.maximum(score + population.rate(links), np.log(best / (1 - best))), np.float32)
 
     def _practice(self) -> Candidates | None:
         """Rivals from outside these lists have competed already, and their claims are taken off the scores."""

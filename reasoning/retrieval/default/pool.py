@@ -69,4 +69,4 @@ class Pool:
 
     def feature(self, name: str) -> Array:
         column = self.names.index(name)
-        return np.concatenate([block.features[:, column] for block in self.blocks]) * STEP
+        return np.asarray(np.concatenate([block.features[:, column] for block in self.blocks]) * STEP)

@@ -18,7 +18,7 @@ from reasoning.retrieval.default.sides import side_of
 from reasoning.retrieval.selector import Workspace
 from reasoning.settings import DEFAULT_ENCODER, RetrievalSettings
 
-SOURCES_A_BLOCK = 20_000
+SOURCES_A_BLOCK = 10_000
 SOURCES_TO_LEARN_FROM = 6000
 SETTLED = 0.99
 HOPELESS = -7.0  # a pair that scores less is scored again only in the last round

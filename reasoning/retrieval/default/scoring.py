@@ -13,7 +13,7 @@ EPOCHS = 10
 BATCH = 512
 RATE = 0.01
 
-CAUTION = 1.0  # how hard the network is pulled back towards the fixed weights
+
 EASY = -8.0  # wrong pairs that score less teach little, so one in ten stands for them all
 
 
@@ -26,7 +26,8 @@ class Examples:
 
 
 class Scorer:
-    def __init__(self, names: list[str], weights: dict[str, float], random_seed: int) -> None:
+    def __init__(self, names: list[str], weights: dict[str, float], caution: float, random_seed: int) -> None:
+        self.caution = caution  # how hard the network is pulled back towards the fixed weights
         self.random = np.random.default_rng(random_seed % 2**64)
         self.fixed = np.array([weights.get(name, 0) for name in names], np.float32)
         self.lessons = 0
@@ -60,7 +61,7 @@ class Scorer:
         steps = int(np.clip(EPOCHS * chance.sum() / BATCH, 40, STEPS))
         batches = self.random.choice(len(chance), (steps, BATCH), p=chance / chance.sum())
         columns = examples.features, examples.truth, examples.offset, np.where(easy, 10, 1) / BATCH
-        pull = CAUTION / chance.sum()
+        pull = self.caution / chance.sum()
         means, squares = ([np.zeros_like(part) for part in self.parameters] for _ in range(2))
         for step, rows in enumerate(batches, 1):
             gradients = self._gradients(*(column[rows].astype(np.float32) for column in columns))

@@ -41,7 +41,9 @@ class Population:
         """The expected number of links, by expectation-maximisation (Saerens, Latinne and Decaestecker, 2002)."""
         for _ in range(STEPS):
             before = guess
-            guess = given + float(marginals(score + self.shift(guess), source, target, self.cardinality).sum())
+            guess = given + float(
+                marginals(score + np.float32(self.shift(guess)), source, target, self.cardinality).sum()
+            )
             if abs(self.shift(guess) - self.shift(before)) < 0.1:
                 break
         return guess

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import chain
 
 import numpy as np
 from rapidfuzz.distance import Indel, JaroWinkler
@@ -16,6 +17,7 @@ QUALIFIED = re.compile(r"(.+?)\s*(?:[(（\[](.*)[)）\]]\s*|, (.*))", re.DOTALL)
 ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split()  # noqa: SIM905
 NUMERALS = {numeral: str(value) for value, numeral in enumerate(ROMAN, 1)}
 ONE_LANGUAGE = 0.9  # graphs that have more of their words in common need no translation
+CAPITALISED = re.compile(r"\b[A-Z](?=[a-z])")
 INITIAL = re.compile(r"(?<![\w'’])(?:[A-Z](?![\w'’])|[a-z](?=\.))")
 
 LEAST_CROWDING = 0.1  # a handful of names has no look-alikes, but the world that they come from has
@@ -31,6 +33,11 @@ def split_qualifier(name: str) -> tuple[str, str]:
 def _script(name: str) -> str:
     letter = None if name.isascii() else FIRST_LETTER.search(name)
     return unicodedata.name(letter[0], "").partition(" ")[0] if letter else "LATIN"
+
+
+def _acronym(name: str) -> str:
+    capitals = CAPITALISED.findall(name)
+    return "".join(capitals).lower() if len(capitals) >= 3 else "-"
 
 
 def _name_words(name: str) -> list[str]:
@@ -66,7 +73,8 @@ class Spelling:
         self.base_grams = self._bags(gram_bag(bases), 1.5) if bases != folded else self.grams
         self.exact = numbered(name.casefold() for name in names)[0]
         self.whole = numbered(text.replace(" ", "") for text in folded)[0]
-        self.base = numbered(text.replace(" ", "") for text in bases)[0]
+        shortened = map(_acronym, (base for base, _ in parts))
+        self.base, self.acronym = np.split(numbered(chain((text.replace(" ", "") for text in bases), shortened))[0], 2)
         self.namesakes = np.log(np.maximum(np.bincount(self.base) - 1, 1)).astype(np.float32)
         self.script = numbered(map(_script, names))[0]
         self.qualifiers = self._bags(gram_bag([fold(qualifier) for _, qualifier in parts]), 0)
@@ -158,6 +166,7 @@ class Spelling:
             "same text": self.exact[mine] == self.exact[other],
             "same letters": self.whole[mine] == self.whole[other],
             "same base": same_base,
+            "acronym": (self.acronym[mine] == self.base[other]) | (self.acronym[other] == self.base[mine]),
             "namesakes": same_base * self.namesakes[self.base[mine]],
             "qualifiers agree": qualifiers.coverage,
             "qualifiers differ": qualifiers.present * (1 - qualifiers.coverage),

@@ -15,13 +15,24 @@ from reasoning.retrieval.default.arrays import (
     spread,
     starts_of,
 )
-from reasoning.retrieval.default.bags import Bags, Overlap, Sparse, column_counts, matrix, shared, with_data
+from reasoning.retrieval.default.bags import (
+    Bags,
+    Overlap,
+    Sparse,
+    column_counts,
+    keep_entries,
+    matrix,
+    shared,
+    with_data,
+)
 from reasoning.retrieval.default.links import Links
 from reasoning.retrieval.default.sides import Side, strongest_edges
 
 EDGES_AN_ENTITY = 150
 EDGES_TO_COUNT = 500_000
 WEAKEST_ROLE_MATCH = 0.02
+BEYOND_ECHO = 0.999  # a link as sure as this stands without any one neighbour
+LINKS_A_PASS = 50_000
 ECHO = 2.5  # a link's odds grow as about this power of the weight of its linked neighbours
 
 
@@ -55,7 +66,9 @@ class Structure:
         echo = self._echo(links, linked, self._rarity(holders))
         heard = self.mine.plain @ linked
         self._describe_plain(heard - echo, holders, source_share, target_share)
-        self._describe_typed(links, source_share, target_share, echo.multiply(with_data(heard, 1 / heard.data)).tocsr())
+        echo_share = echo.multiply(with_data(heard, 1 / heard.data)).tocsr()
+        del heard
+        self._describe_typed(links, source_share, target_share, echo_share)
 
     def _rarity(self, holders: Array) -> Array:
         return np.asarray(np.log(self.size / np.clip(holders, 1, self.size / 2)) / np.log(self.size), np.float32)
@@ -65,8 +78,9 @@ class Structure:
 
         Without taking this off, two neighbouring guesses would confirm each other.
         """
-        doubtful = np.flatnonzero(links.probability < 1)
-        edges = self.mine.plain.tocoo()
+        doubtful = np.flatnonzero(links.probability < BEYOND_ECHO)
+        is_doubted = np.bincount(links.source[doubtful], minlength=len(self.source)) > 0
+        edges = keep_entries(self.mine.plain, is_doubted[self.mine.plain.indices]).tocoo()
         edge, link = members(starts_of(links.source[doubtful], len(self.source)), edges.col)
         source, link = edges.row[edge], doubtful[link]
         pair, own = members(linked.indptr, source)
@@ -85,7 +99,7 @@ class Structure:
         partner = np.full(len(self.source), -1, np.int32)
         partner[links.source] = links.target
         edges = self.source.edges
-        edges = edges[(partner[edges[:, 0]] >= 0) & (partner[edges[:, 2]] >= 0)]
+        edges = edges[(partner >= 0)[edges[:, 0]] & (partner >= 0)[edges[:, 2]]]
         sample = edges[:EDGES_TO_COUNT]
         keys = pair_keys(partner[sample[:, 0]], partner[sample[:, 2]])
         first = np.searchsorted(self.target_keys, keys)
@@ -119,15 +133,23 @@ class Structure:
             ratio(self.theirs.plain @ target_share, np.diff(self.theirs.plain.indptr)),
         )
 
+    def _translation(self, links: Links) -> Sparse:
+        """Which (neighbour, role) of the target graph each one of the source graph stands for."""
+        parts = []
+        for rows in np.array_split(np.arange(len(links)), len(links) // LINKS_A_PASS + 1):
+            link, mine, theirs = crossed(self.mine.starts, self.theirs.starts, links.source[rows], links.target[rows])
+            roles = self.mine.role[mine], self.theirs.role[theirs]
+            together = np.asarray(self.together[roles]).ravel() if len(link) else np.empty(0)
+            # Most of one count is taken off, since it may be the very pair that is being judged.
+            strength = (together - 0.8) / (np.minimum(self.uses[0][roles[0]], self.uses[1][roles[1]]) + 1)
+            some = strength > WEAKEST_ROLE_MATCH
+            weight = links.probability[rows[link[some]]] * np.sqrt(np.minimum(strength[some], 1))
+            parts.append((mine[some].astype(np.int32), theirs[some].astype(np.int32), weight.astype(np.float32)))
+        mine, theirs, weight = map(np.concatenate, zip(*parts, strict=True))
+        return matrix(mine, theirs, (len(self.mine.role), len(self.theirs.role)), weight)
+
     def _describe_typed(self, links: Links, source_share: Array, target_share: Array, echo: Sparse) -> None:
-        link, mine, theirs = crossed(self.mine.starts, self.theirs.starts, links.source, links.target)
-        roles = self.mine.role[mine], self.theirs.role[theirs]
-        together = np.asarray(self.together[roles]).ravel() if len(link) else np.empty(0)
-        # One count is taken off, since it may be the very pair that is being judged.
-        strength = np.maximum(together - 0.8, 0) / (np.minimum(self.uses[0][roles[0]], self.uses[1][roles[1]]) + 1)
-        link, mine, theirs, strength = (part[strength > WEAKEST_ROLE_MATCH] for part in (link, mine, theirs, strength))
-        shape = len(self.mine.role), len(self.theirs.role)
-        translation = matrix(mine, theirs, shape, links.probability[link] * np.sqrt(np.minimum(strength, 1)))
+        translation = self._translation(links)
         left = self.mine.typed @ translation
         left.sort_indices()
         left.data = np.minimum(left.data, 1)

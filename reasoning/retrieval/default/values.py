@@ -88,7 +88,11 @@ def _documents(holders: list[Sparse], tokens: Sparse) -> Bags:
     tokens = scale_rows(tokens, np.maximum(row_sums(tokens) / 8, 1) ** -1.0)
     cut = holders[0].shape[1]
     left, right = holders[0] @ tokens[:cut], holders[1] @ tokens[cut:]
-    return Bags.by_rarity(*(with_data(bag, np.sqrt(np.minimum(bag.data, 1))) for bag in (left, right)), 2)
+    return Bags.by_rarity(_levelled(left), _levelled(right), 2)
+
+
+def _levelled(bag: Sparse) -> Sparse:
+    return with_data(bag, np.sqrt(np.minimum(bag.data, 1)))
 
 
 def _nearby(side: Side, documents: Sparse) -> Sparse:
@@ -99,5 +103,4 @@ def _nearby(side: Side, documents: Sparse) -> Sparse:
     step.eliminate_zeros()
     reach = (step + 0.25 * step @ step).tocsr()
     reach = reach - sp.diags(reach.diagonal())
-    words_nearby = (reach @ with_data(documents, documents.data**2)).tocsr()
-    return with_data(words_nearby, np.sqrt(np.minimum(words_nearby.data, 1)))
+    return _levelled((reach @ with_data(documents, documents.data**2)).tocsr())

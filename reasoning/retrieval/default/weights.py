@@ -32,6 +32,7 @@ WEIGHTS = {
     "only qualifiers differ": -7.0,
     "one word replaced": -2.5,
     "word added": -1.0,
+    "acronym": 3.0,
     "values alone": 5.0,
     "word replaced": -1.0,
     "classes differ": -3.2,
@@ -54,4 +55,11 @@ WEIGHTS = {
 }
 
 # Added where both names were encoded.
-MEANING_WEIGHTS = {"base": 0.0, "spelled unlike": 2.2, "meaning": 9.0, "meaning crowding": -14.0, "translation": -2.0}
+MEANING_WEIGHTS = {
+    "base": 0.0,
+    "spelled unlike": 2.2,
+    "meaning": 9.0,
+    "close meaning": 6.0,
+    "meaning crowding": -14.0,
+    "translation": -2.0,
+}
