@@ -31,8 +31,8 @@ class CaseQueue:
 
     @property
     def members(self) -> Q:
-        """Of cases, or of the census. Where any state will do, naming them all lets the indexes give the order."""
-        return self.condition & Q(state__in=[self.state] if self.state else State.values)
+        """Of cases, or of the census."""
+        return self.condition & Q(state=self.state) if self.state else self.condition
 
 
 QUEUES = {
@@ -137,7 +137,9 @@ def count_left(user: User, run: Run, selection: Selection) -> str:
 
 
 def queue_sizes(run: Run) -> dict[str, int]:
-    sizes = run.census.aggregate(**{f"{name}_": Sum("cases", filter=queue.members) for name, queue in QUEUES.items()})
+    sizes = run.census.aggregate(
+        **{f"{name}_": Sum("cases", filter=queue.members or None) for name, queue in QUEUES.items()}
+    )
     return {name: sizes[f"{name}_"] or 0 for name in QUEUES}
 
 
