@@ -31,7 +31,7 @@ def run(trial: Trial) -> None:
         trial.command("run", [KGALIGN, "align", source, target, "--seeds", seeds, "--llm", "none", "--out", links])
         trial.command("evaluate", [KGALIGN, "evaluate", trial.files / "reference.tsv", links])
         for format_ in FORMATS if trial.thorough else FORMATS[:1]:
-            trial.call(f"export {format_.title}", _rewrite, links, scratch / f"again{format_.suffix}")
+            trial.call(f"read links, write {format_.title}", _rewrite, links, scratch / f"again{format_.suffix}")
         if trial.thorough:
             trial.call("run", _align, source, target, seeds, links)
 
