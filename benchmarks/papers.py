@@ -1,7 +1,6 @@
 """The published selectors on the sets that their papers used: `python -m benchmarks.papers [NAME ...]`.
 
-All four runs take about 20 minutes on one core. With --cache, a finished training and its vectors are reused, and the
-times mean nothing.
+With --cache, a finished training and its vectors are reused, and the times mean nothing.
 """
 
 import argparse

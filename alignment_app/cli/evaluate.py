@@ -80,7 +80,7 @@ def _evaluate_files(key: "AnswerKey", links: Path | None, candidates: Path | Non
     pairs = _pairs(links) if links else implied
     if key.sources.isdisjoint(row[0] for row in (*pairs, *ranked)):
         warn(f"{links or candidates}: none of its sources is in the reference; check the ids and the columns' order")
-    return evaluate(key, pairs, ranked)
+    return evaluate(key, pairs, ranked if candidates else None)
 
 
 def _pairs(path: Path) -> "list[Pair]":

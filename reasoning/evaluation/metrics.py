@@ -115,7 +115,7 @@ class AnswerKey:
         return source in self.sources and target in self.targets
 
 
-def evaluate(key: AnswerKey, links: Iterable[Pair], candidates: Sequence[RankedPair] = ()) -> Evaluation:
+def evaluate(key: AnswerKey, links: Iterable[Pair], candidates: Sequence[RankedPair] | None = None) -> Evaluation:
     """Both protocols from one result.
 
     For the papers' protocol, targets outside the test set are struck from each list and the rest close ranks.
@@ -123,10 +123,10 @@ def evaluate(key: AnswerKey, links: Iterable[Pair], candidates: Sequence[RankedP
     """
     links = list(links)
     narrowed = [link for link in links if key.within_test_set(*link)]
-    closed = _close_ranks(row for row in candidates if key.within_test_set(row.source, row.target))
+    closed = _close_ranks(row for row in candidates or () if key.within_test_set(row.source, row.target))
     return Evaluation(
-        measure(key, links, candidates or None),
-        measure(key, narrowed, closed if candidates else None),
+        measure(key, links, candidates),
+        measure(key, narrowed, None if candidates is None else closed),
     )
 
 

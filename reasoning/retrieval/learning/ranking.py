@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 from reasoning.graph import Floats, Numbers
+
+if TYPE_CHECKING:
+    import faiss
 
 SEARCH_CHUNK = 1024
 PAIR_CHUNK = 4096
@@ -78,7 +80,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def search(
-    index: faiss.Index, queries: Floats, keys: Floats, count: int, report: Callable[[int, int], None]
+    index: "faiss.Index", queries: Floats, keys: Floats, count: int, report: Callable[[int, int], None]
 ) -> tuple[Numbers, Numbers, Floats]:
     """Fills an empty index, and gives (query, key, the index's measure) for each query's nearest keys, in order."""
     count = min(count, len(keys))

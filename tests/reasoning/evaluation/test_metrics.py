@@ -53,6 +53,7 @@ def test_a_reference_of_seeds_alone_is_refused():
 
 def test_what_was_not_measured_is_none():
     assert measure(AnswerKey(REFERENCE), LINKS).headline()["hits@1"] is None
+    assert evaluate(AnswerKey(REFERENCE), [], []).papers_protocol.hits_at(1) == 0
     unscored = measure(AnswerKey(REFERENCE), [], [RankedPair("a", "A", 1, None)])
     assert (unscored.hits_at(1), unscored.calibration_error) == (1 / 4, None)
 
