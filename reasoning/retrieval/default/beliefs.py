@@ -57,7 +57,8 @@ class Contest:
         probability = self._marginals(open_keys, open_score + shift)
         links = self._marginals(open_keys, open_score + BOLD_SHIFT) if bold and shift < BOLD_SHIFT else probability
         # A link made only because few entities are left over would teach the judge to make more such links.
-        lessons = self._marginals(open_keys, open_score + min(shift, self.population.final_shift(count), WARY_SHIFT))
+        wary = min(shift, max(self.population.final_shift(count), shift - 1), WARY_SHIFT)
+        lessons = self._marginals(open_keys, open_score + wary)
         certainty, support = self._standing(open_keys, open_score, probability)
         if self.answers.link_count:
             # Seeds are searched for and encoded as if they were unknown, or they would teach from easier lists.

@@ -8,7 +8,7 @@ from reasoning.matching import marginals
 from reasoning.retrieval.default.arrays import Array
 from reasoning.settings import Cardinality
 
-SPARE = 0.03  # the share of each graph that is always taken to be without a partner
+SPARE = 0.015  # the share of each graph that is always taken to be without a partner
 UNSEEN = 8  # more entities taken to be without one, so that a handful of links proves little
 STEPS = 4
 
@@ -31,7 +31,8 @@ class Population:
 
     def final_shift(self, links: float) -> float:
         """Where most sources have a partner, some partners never show; where few have, look-alikes stand in."""
-        return self.shift(links) + float(np.clip(3.5 * (links / (self.sources + UNSEEN) - 0.6), -1, 1))
+        excess = links / (self.sources + UNSEEN) - 0.6
+        return self.shift(links) + float(np.clip(excess * (3.5 if excess > 0 else 5.5), -1.7, 1))
 
     def rate(self, links: float) -> float:
         """Scores are kept as if the smaller graph were wholly matched; this corrects them for another count."""

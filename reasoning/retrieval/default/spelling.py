@@ -19,20 +19,25 @@ NUMERALS = {numeral: str(value) for value, numeral in enumerate(ROMAN, 1)}
 ONE_LANGUAGE = 0.9  # graphs that have more of their words in common need no translation
 CAPITALISED = re.compile(r"\b[A-Z](?=[a-z])")
 INITIAL = re.compile(r"(?<![\w'’])(?:[A-Z](?![\w'’])|[a-z](?=\.))")
-
 LEAST_CROWDING = 0.1  # a handful of names has no look-alikes, but the world that they come from has
 FIRST_LETTER = re.compile(r"[^\W\d_]")
 
 
-def split_qualifier(name: str) -> tuple[str, str]:
+def _split_qualifier(name: str) -> tuple[str, str]:
     """`Dune (novel)` and `Paris, Texas` are a base and a qualifier."""
-    parts = QUALIFIED.fullmatch(name) if name[-1] in ")）] " or ", " in name else None
+    parts = QUALIFIED.fullmatch(name) if name.endswith((")", "）", "]", " ")) or ", " in name else None
     return (parts[1], parts[2] or parts[3] or "") if parts else (name, "")
 
 
 def _script(name: str) -> str:
     letter = None if name.isascii() else FIRST_LETTER.search(name)
     return unicodedata.name(letter[0], "").partition(" ")[0] if letter else "LATIN"
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """As `TX` does `Texas`, and `J` does `John`."""
+    letters = iter(long)
+    return short[0] == long[0] and all(letter in letters for letter in short)
 
 
 def _acronym(name: str) -> str:
@@ -46,13 +51,8 @@ def _name_words(name: str) -> list[str]:
 
 def _letter_sets(bag: Sparse, vocabulary: list[str]) -> Array:
     """For each row, a bit for each Latin letter that one of its words begins with."""
-    bits = np.array(
-        [
-            1 << (ord(word[0].lower()) - ord("a")) if word[0].isascii() and word[0].isalpha() else 0
-            for word in vocabulary
-        ],
-        np.int32,
-    )
+    places = np.array([ord(word[0].lower()) - ord("a") for word in vocabulary], np.int32)
+    bits = np.where((places >= 0) & (places < 26), 1 << places.clip(0, 25), 0)
     sets = np.zeros(bag.shape[0], np.int32)
     np.bitwise_or.at(sets, np.repeat(np.arange(len(sets)), np.diff(bag.indptr)), bits[bag.indices])
     return sets
@@ -64,32 +64,40 @@ class Spelling:
     def __init__(self, source: Side, target: Side) -> None:
         self.source, self.target, self.cut = source, target, len(source.names)
         names = source.names + target.names
+        self._index_letters(names)
+        self._index_words(names)
+        self.one_language = self.common_vocabulary(np.arange(len(source)), np.arange(len(target)), 100) > ONE_LANGUAGE
+        self.crowding = np.zeros(len(names), np.float32)
+
+    def _index_letters(self, names: list[str]) -> None:
         folded = [fold(name) for name in names]
-        parts = [split_qualifier(name) for name in names]
+        parts = [_split_qualifier(name) for name in names]
         bases = [fold(base) if qualifier else whole for (base, qualifier), whole in zip(parts, folded, strict=True)]
         self.bases = np.array(bases, object)
         bag, self.trigram_count = grams_and_cut(folded)
         self.grams = self._bags(bag, 1.5)
         self.base_grams = self._bags(gram_bag(bases), 1.5) if bases != folded else self.grams
         self.exact = numbered(name.casefold() for name in names)[0]
+        self.base_text = numbered(base for base, _ in parts)[0]
         self.whole = numbered(text.replace(" ", "") for text in folded)[0]
         shortened = map(_acronym, (base for base, _ in parts))
         self.base, self.acronym = np.split(numbered(chain((text.replace(" ", "") for text in bases), shortened))[0], 2)
         self.namesakes = np.log(np.maximum(np.bincount(self.base) - 1, 1)).astype(np.float32)
         self.script = numbered(map(_script, names))[0]
-        self.qualifiers = self._bags(gram_bag([fold(qualifier) for _, qualifier in parts]), 0)
-        bag, self.vocabulary = token_bag(map(_name_words, names))
+        self.qualifier_texts = np.array([fold(qualifier) if qualifier else "" for _, qualifier in parts], object)
+        self.qualifiers = self._bags(gram_bag(self.qualifier_texts.tolist()), 0)
+
+    def _index_words(self, names: list[str]) -> None:
+        bag, vocabulary = token_bag(map(_name_words, names))
         self.words = self._bags(bag, 1)
         self.word_counts = Bags(self.words.left, self.words.right, np.ones_like(self.words.weights))
-        is_number = np.array([word.isdigit() for word in self.vocabulary], bool)
+        is_number = np.array([word.isdigit() for word in vocabulary], bool)
         self.numbers = self._bags(keep_entries(bag, is_number[bag.indices]), 0)
-        is_mark = is_number | np.array([len(word) == 1 and word.isascii() for word in self.vocabulary], bool)
-        codes = np.array([checksum(word) for word in self.vocabulary] or [0], float)
+        is_mark = is_number | np.array([len(word) == 1 and word.isascii() for word in vocabulary], bool)
+        codes = np.array([checksum(word) for word in vocabulary] or [0], float)
         self.wording = keep_entries(bag, ~is_mark[bag.indices]) @ codes  # equal for names of the same longer words
-        self.one_language = self.common_vocabulary(np.arange(len(source)), np.arange(len(target)), 100) > ONE_LANGUAGE
-        self.first_letters = _letter_sets(bag, self.vocabulary)
+        self.first_letters = _letter_sets(bag, vocabulary)
         self.initials = _letter_sets(*token_bag(INITIAL.findall(name) for name in names))
-        self.crowding = np.zeros(len(names), np.float32)
 
     def _bags(self, bag: Sparse, power: float) -> Bags:
         return Bags.by_rarity(bag[: self.cut], bag[self.cut :], power)
@@ -130,7 +138,7 @@ class Spelling:
     def _keys(self, mine: Array, theirs: Array) -> Array:
         return pair_keys(self.source.name_owners[mine], self.target.name_owners[theirs])
 
-    def closest(self, sources: Array, targets: Array) -> tuple[Array, Array, Array]:
+    def _closest(self, sources: Array, targets: Array) -> tuple[Array, Array, Array]:
         """The pairs that have names on both sides, and the two names of each that are most alike."""
         pair, mine, theirs = crossed(self.source.name_starts, self.target.name_starts, sources, targets)
         if (pair[1:] == pair[:-1]).any():
@@ -139,7 +147,7 @@ class Spelling:
         return pair, mine, theirs
 
     def features(self, sources: Array, targets: Array) -> Features:
-        pair, mine, theirs = self.closest(sources, targets)
+        pair, mine, theirs = self._closest(sources, targets)
         features = {}
         for name, values in (self._letters(mine, theirs) | self._words(mine, theirs)).items():
             features[name] = np.zeros(len(sources), np.float32)
@@ -153,6 +161,9 @@ class Spelling:
         bases = self.bases[mine].tolist(), self.bases[other].tolist()
         edits = cpdist(*bases, scorer=Indel.normalized_similarity)
         same_base = self.base[mine] == self.base[other]
+        clash = same_base & self.one_language & qualifiers.present & (qualifiers.coverage < 0.3)
+        texts = self.qualifier_texts[mine[clash]], self.qualifier_texts[other[clash]]
+        clash[clash] = [not _abbreviates(*sorted(two, key=len)) for two in zip(*texts, strict=True)]
         return {
             "named": np.ones(len(mine)),
             "other script": self.script[mine] != self.script[other],
@@ -167,10 +178,11 @@ class Spelling:
             "same letters": self.whole[mine] == self.whole[other],
             "same base": same_base,
             "acronym": (self.acronym[mine] == self.base[other]) | (self.acronym[other] == self.base[mine]),
+            "same base text": self.base_text[mine] == self.base_text[other],
             "namesakes": same_base * self.namesakes[self.base[mine]],
             "qualifiers agree": qualifiers.coverage,
             "qualifiers differ": qualifiers.present * (1 - qualifiers.coverage),
-            "only qualifiers differ": same_base & self.one_language & qualifiers.present & (qualifiers.coverage < 0.3),
+            "only qualifiers differ": clash,
             "source qualified": (qualifiers.mine > 0) & ~qualifiers.present,
             "target qualified": (qualifiers.theirs > 0) & ~qualifiers.present,
             "source crowding": np.maximum(self.crowding[mine], LEAST_CROWDING),
@@ -178,8 +190,8 @@ class Spelling:
         }
 
     def _words(self, mine: Array, theirs: Array) -> Features:
-        differ = self.whole[mine] != self.whole[theirs + self.cut]
         other = theirs + self.cut
+        differ = self.whole[mine] != self.whole[other]
         overlap, numbers = self.words.overlap(mine, theirs), self.numbers.overlap(mine, theirs)
         clash = differ & (overlap.conflict > 0.01) & (overlap.shared > 0)
         my_letters, their_letters = self.first_letters[mine], self.first_letters[other]
