@@ -24,6 +24,7 @@ from benchmarks.faults.workload import Workload
 from benchmarks.servers import Redis
 from benchmarks.site import Site, session_cookie, wait_until
 from benchmarks.stand_in import stand_in_server
+from reasoning.voting.plan import SERVER_CHUNK
 
 DELAY = 0.4  # seconds that the stand-in takes over a request
 SETTLING_SECONDS = 900
@@ -129,7 +130,10 @@ def two_worker_speedup(site: Site, cases: int) -> float:
         pair = workload.upload(cases)
         for queues in ("import,retrieval,voting", "voting"):
             _add_voting_worker(site, queues)
+            # Untimed: a chunk for each worker, since its first one also loads the server's client library.
+            _voting_seconds(workload.start(pair, min(cases, 2 * SERVER_CHUNK)))
             seconds.append(_voting_seconds(workload.start(pair, cases)))
+    print(f"Voting took {seconds[0]:.1f} s on one worker and {seconds[1]:.1f} s on two", file=sys.stderr)
     return round(seconds[0] / seconds[1], 2)
 
 
