@@ -47,8 +47,10 @@ class Judge:
         used = np.flatnonzero(weight)
         keys, features, decided, weight = block.keys[used], block.read(used), decided[used], weight[used]
         truth = np.where(decided, self.answers.is_confirmed(keys), beliefs.lessons.probability_of(keys))
-        # Every seed has a partner, which says nothing of how many other sources have one.
-        offset = np.where(decided, *map(self.population.rate, (self.population.sources, beliefs.link_count)))
+        # Nearly every decided source has a partner, which says nothing of how many other sources have one.
+        matched = (self.answers.link_count + 1) / (self.answers.decided.sum() + 1)
+        counts = self.population.sources * min(matched, 1), beliefs.link_count
+        offset = np.where(decided, *map(self.population.rate, counts))
         self.scorer.learn(Examples(features, truth, offset, weight))
         if self.meaning:
             rows, extended = self._with_meaning(self.meaning, keys, features)

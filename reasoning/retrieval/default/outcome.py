@@ -77,7 +77,12 @@ class Outcome:
     def _lists(self, chosen: Mask, score: Array) -> Candidates:
         rounds, rows = self.rounds, np.flatnonzero(chosen)
         offer = offers(score[rows], self.sources[rows], self.targets[rows], self.cardinality)
-        rows = rows[ranks(self.sources[rows], np.log(np.maximum(offer, 1e-300))) < rounds.settings.candidate_count]
+        kept = ranks(self.sources[rows], np.log(np.maximum(offer, 1e-300))) < rounds.settings.candidate_count
+        if self.cardinality != Cardinality.MANY_TO_MANY:
+            # Rivals that are cut from a list join "no counterpart", or a short list would look surer than it is.
+            cut = np.bincount(self.sources[rows], offer * ~kept, len(rounds.source))
+            score = score - np.log1p(cut).astype(np.float32)[self.sources]
+        rows = rows[kept]
         source, target = rounds.source.order[self.sources[rows]], rounds.target.order[self.targets[rows]]
         probability = marginals(score[rows], source, target, self.cardinality)
         channels, evidence = self._evidence(rows)

@@ -114,6 +114,11 @@ def test_equal_ids_are_no_evidence_unless_they_are_absolute_iris():
     assert links(source, target) == {("http://example.org/Q1", "http://example.org/Q1")}
 
 
+def test_a_short_list_is_no_surer_than_a_long_one():
+    source, target = table({"s": "Lee Park"}), table({"x": "Lee Park", "y": "Lee Park"})
+    assert links(source, target, settings=RetrievalSettings(encoder="none", candidate_count=1)) == set()
+
+
 def test_decisions_are_obeyed():
     source = table({"a": "Red Lion", "b": "White Hart", "c": "Royal Oak", "d": "Black Swan"})
     target = table({"w": "Red Lion", "x": "White Hart", "y": "Royal Oak", "z": "Black Swan"})
