@@ -239,18 +239,23 @@ def _take_back(decision: Decision, author: User, note: str = "") -> Decision:
 def _restore_displaced(alignment: Alignment, undone: Decision, author: User) -> list[str]:
     """Say again what the undone link had displaced, unless that source has been dealt with since."""
     link = undone.replaces
-    if link is None or (link.batch and link.batch.undone) or undone.target_version_id != alignment.target_id:
+    if link is None or (link.batch and link.batch.undone) or not _on_same_versions(alignment, undone):
         return []
     since = live(alignment).filter(source_identifier=link.source_identifier, pk__gt=undone.pk)
-    if since.filter(kind__in=Decision.VERDICTS).exists() or not numbers_of(
-        alignment.source_id, [link.source_identifier]
-    ):
+    if since.filter(kind__in=Decision.VERDICTS).exists():
         return []
     Decision.objects.create(
         **{name: getattr(link, name) for name in (*BATCH_COLUMNS, "evidence") if name not in ("note", "created")},
         note=f"Restored when {author.get_username()} undid the link that had replaced it.",
     )
     return [link.source_identifier]
+
+
+def _on_same_versions(alignment: Alignment, decision: Decision) -> bool:
+    """Without a run to say which source version it was, any later batch may have been a move to another."""
+    if decision.run:
+        return (decision.run.source_id, decision.run.target_id) == (alignment.source_id, alignment.target_id)
+    return not alignment.batches.filter(created__gt=decision.created).exists()
 
 
 BATCH_COLUMNS = [

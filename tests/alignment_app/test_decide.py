@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from alignment_app.models.alignments import Alignment
 from alignment_app.models.decisions import Decision
 from alignment_app.queries.cases import open_links
 from alignment_app.queries.decisions import last_undoable, standing_links
@@ -11,7 +12,18 @@ from alignment_app.services.decisions import Conflict, TargetTaken, undo
 from benchmarks.prepared import stored, user_called
 from reasoning.errors import KgalignError
 from reasoning.links import Status
-from tests.alignment_app.reviewing import SCORES, TARGETS, case, graph_of, in_force, number, propose, say, towns
+from tests.alignment_app.reviewing import (
+    SCORES,
+    SOURCES,
+    TARGETS,
+    case,
+    graph_of,
+    in_force,
+    number,
+    propose,
+    say,
+    towns,
+)
 
 
 @pytest.fixture
@@ -94,6 +106,15 @@ def test_a_taken_target_moves_only_when_asked_and_moves_back_on_undo(alignment):
     undo(moved, user_called("bob"))
     assert in_force(alignment) == {("confirmed", "north", "Port")}
     assert case(alignment, "north").decision.author.username == "ada"
+
+
+@pytest.mark.parametrize(("side", "names"), [("source", SOURCES), ("target", TARGETS)])
+def test_a_displaced_link_does_not_return_once_a_graph_has_changed(alignment, side, names):
+    first = say(alignment, "ada", "confirmed", "north", "Port")
+    moved = say(alignment, "bob", "confirmed", "south", "Port", take_from=first.pk)
+    Alignment.objects.filter(pk=alignment.pk).update(current_run=None, **{side: stored(graph_of(names), "Newer")})
+    undo(moved, user_called("bob"))
+    assert in_force(alignment) == set()
 
 
 def test_many_to_one_lets_sources_share_a_target(db):
