@@ -18,7 +18,7 @@ from alignment_app.queries.decisions import chunks
 from alignment_app.queries.neighbours import neighbours_of
 from alignment_app.services import census
 from reasoning.review import neighbours
-from reasoning.review.outlook import LINKED, UNCERTAIN, UNLISTED, Outlook, assess, strongest_rival
+from reasoning.review.outlook import FOUND, LINKED, UNCERTAIN, UNLISTED, Outlook, assess, strongest_rival
 from reasoning.review.rivals import CERTAIN_BID, NEGLIGIBLE_BID, Doubles, compete
 from reasoning.settings import Cardinality
 
@@ -90,7 +90,8 @@ class CaseRow:
     def expect(self, outlook: Sequence[Any], unlisted: float) -> None:
         """Take one source's entries of an `Outlook`, and count in a partner that no candidate is."""
         self.target, self.probability, self.unmatched, errors, priority, self.contested = outlook
-        self.expected_errors, self.priority = errors + unlisted * self.unmatched, priority + unlisted * self.unmatched
+        missing = unlisted * self.unmatched
+        self.expected_errors, self.priority = errors + missing, priority + FOUND * missing
 
     def sort_by_doubt(self) -> None:
         """Choose between the two states that no decision accounts for."""
@@ -129,7 +130,7 @@ def learn(run: Run, unlisted: float) -> None:
         return
     Experience.objects.update_or_create(run=run, defaults={"unlisted": unlisted})
     cases, added = Case.objects.filter(run=run, unmatched__gt=0), change * F("unmatched")
-    cases.update(expected_errors=F("expected_errors") + added, priority=F("priority") + added)
+    cases.update(expected_errors=F("expected_errors") + added, priority=F("priority") + FOUND * added)
     cases.filter(DOUBTFUL, state=Case.State.CONFIDENT).update(state=Case.State.UNRESOLVED)
     cases.filter(~DOUBTFUL, state=Case.State.UNRESOLVED).update(state=Case.State.CONFIDENT)
     census.recount(run)

@@ -11,6 +11,7 @@ LINKED = 0.5 + 1e-3  # as `Candidates.linked`
 UNCERTAIN = 0.1  # the expected errors from which a case is worth a look of its own
 CONTESTED = 0.2  # the share of a target that both a source and its rivals must hold
 UNLISTED = 0.05  # see `unlisted_rate`
+FOUND = 2.0  # the worth of a partner that was not listed: it is often some other source's wrong link
 CHAINS = 2.0  # a rival that is set right has rivals of its own
 NEIGHBOURS = 0.05  # what each e-fold of neighbours adds to the worth of an answer
 
@@ -61,5 +62,5 @@ def strongest_rival(target: Numbers, probability: Doubles) -> Doubles:
 
 def unlisted_rate(found_by_search: int, without_counterpart: int) -> float:
     """How often a source that fits none of its candidates has a partner all the same, going by curators' answers."""
-    weight = 6  # of the first guess, in answers
+    weight = 4  # of the first guess, in answers
     return (found_by_search + weight * UNLISTED) / (found_by_search + without_counterpart + weight)
