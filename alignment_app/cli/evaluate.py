@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from alignment_app.cli.inputs import retrieval_settings
-from alignment_app.cli.terminal import Commands, TerminalProgress, cache_folder, warn
+from alignment_app.cli.terminal import Commands, TerminalProgress, warn
 from alignment_app.cli.trials import add_benchmark_flags, add_selector_flags, read_benchmark, read_proposals, show
+from alignment_app.folders import cache_folder
 from reasoning.errors import KgalignError
 from reasoning.evaluation.tables import Row
 

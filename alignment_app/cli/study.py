@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from alignment_app.cli.inputs import retrieval_settings
-from alignment_app.cli.terminal import Commands, TerminalProgress, cache_folder
+from alignment_app.cli.terminal import Commands, TerminalProgress
 from alignment_app.cli.trials import (
     add_benchmark_flags,
     add_selector_flags,
@@ -17,6 +17,7 @@ from alignment_app.cli.trials import (
     read_proposals,
     show,
 )
+from alignment_app.folders import cache_folder
 from reasoning.errors import KgalignError
 from reasoning.evaluation.tables import Row
 from reasoning.settings import Method

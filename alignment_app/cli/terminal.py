@@ -1,13 +1,9 @@
-"""What the commands share: their parser's type, the cache folder, and progress on standard error."""
+"""What the commands share: their parser's type and progress on standard error."""
 
 import argparse
 import sys
 import time
 from typing import TypeAlias
-
-from alignment_app.folders import cache_folder
-
-__all__ = ["Commands", "TerminalProgress", "cache_folder", "warn"]
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -28,7 +24,7 @@ class TerminalProgress:
         if step == self._step and now - self._shown < (0.2 if self._live else 10):
             return
         self._step, self._shown = step, now
-        line = f"{step}: {done:,} of {total:,}" if total else step
+        line = f"{step}: {done:,} of {total:,}" if total > 1 else step
         # The cursor goes back to the line's start, so that whatever is printed next replaces it.
         print(f"\x1b[K{line}\r" if self._live else f"{line}\n", end="", file=sys.stderr, flush=True)
 

@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 from alignment_app.cli.inputs import read_problem, retrieval_settings
-from alignment_app.cli.terminal import Commands, TerminalProgress, cache_folder
+from alignment_app.cli.terminal import Commands, TerminalProgress
 from alignment_app.cli.trials import add_selector_flags
+from alignment_app.folders import cache_folder
 from reasoning.errors import KgalignError
 from reasoning.settings import SAVES_ENCODER, Method
 

@@ -39,7 +39,8 @@ def pairs(path):
 def test_links_leave_out_the_seeds_and_are_each_sources_first_candidate():
     assert align("--seeds", str(DEMO / "seeds.tsv"), "--candidates", "candidates.tsv") == 0
     links, reference = pairs("links.tsv"), pairs(REFERENCE)
-    assert len(links & reference) > 0.7 * max(len(links), len(reference))
+    # Without an encoder, the translated names are left to curators; what is linked must be right.
+    assert len(links & reference) > max(0.95 * len(links), 0.5 * len(reference))
     assert not links & pairs(DEMO / "seeds.tsv")
     assert links <= {(row["source_id"], row["target_id"]) for row in rows_of("candidates.tsv") if row["rank"] == "1"}
     assert list(rows_of("links.tsv")[0])[:3] == ["source_id", "target_id", "probability"]
