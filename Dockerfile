@@ -1,9 +1,9 @@
 FROM python:3.11-slim-bookworm
 
-# For workers that should use a GPU: --build-arg TORCH_INDEX=https://pypi.org/simple
-ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+# The usual build of torch brings CUDA. For a far smaller image, name the index of PyTorch's CPU builds here.
+ARG TORCH_INDEX=
 ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
-RUN pip install --index-url "$TORCH_INDEX" torch==2.13.0
+RUN pip install ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch==2.13.0
 
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./

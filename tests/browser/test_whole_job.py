@@ -7,6 +7,8 @@ from pathlib import Path
 import pyoxigraph
 from playwright.sync_api import expect
 
+from tests.browser.test_review import press
+
 DEMO = Path(__file__).parents[2] / "alignment_app" / "demo"
 MODELS = 600_000  # milliseconds; they may have to be downloaded first
 
@@ -45,14 +47,14 @@ def test_from_upload_to_export(page):
     case = page.locator(".case")
     while not page.locator(".pick").count():
         shown = case.get_attribute("data-case")
-        page.keyboard.press("j")
+        press(page, "j")
         expect(case).not_to_have_attribute("data-case", shown)
     expect(page.get_by_label("shown to the model").first).to_be_visible()
 
     voted_on = case.get_attribute("data-case")
-    page.keyboard.press("n")
+    press(page, "n")
     expect(case).not_to_have_attribute("data-case", voted_on)
-    page.keyboard.press("u")
+    press(page, "u")
     expect(case).to_have_attribute("data-case", voted_on)
     name = page.locator("#case-name").inner_text()
     page.get_by_role("button", name="Confirm").click()
