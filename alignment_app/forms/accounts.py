@@ -1,4 +1,4 @@
-"""Forms about users and members."""
+"""Forms about users, members and tokens."""
 
 from django import forms
 
@@ -24,3 +24,7 @@ class NewMemberForm(RoleForm):
 class InvitationForm(RoleForm):
     note = forms.CharField(label="For whom (optional)", max_length=200, required=False)
     field_order = ["note", "role"]
+
+
+class TokenForm(forms.Form):
+    label = forms.CharField(label="Who or what it is for", max_length=100)

@@ -1,10 +1,8 @@
-"""What reconciliation clients send, and the form that opens a graph to them."""
+"""What reconciliation clients send."""
 
 import json
 import math
 from typing import Any
-
-from django import forms
 
 from alignment_app.queries.reconciliation import ANYTHING
 from reasoning.errors import KgalignError
@@ -16,10 +14,6 @@ MAX_VALUES = 100
 MAX_TEXT = 2000
 MAX_EXTENDED_IDS = 500
 FIELDS = {"query", "type", "type_strict", "limit", "properties"}
-
-
-class TokenForm(forms.Form):
-    label = forms.CharField(label="Who or what it is for", max_length=100)
 
 
 def parse_queries(text: str) -> dict[str, Query]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from django.db.models import Q
 
 from alignment_app.models.graphs import GraphVersion
 from alignment_app.models.reconciliation import ReconciliationToken
@@ -23,9 +24,15 @@ ANYTHING = Term("http://www.w3.org/2002/07/owl#Thing", "entity")
 
 
 def version_for(token: str) -> GraphVersion | None:
-    """The newest readable version of the graph that a token opens. It lapses with its maker's account."""
-    tokens = ReconciliationToken.objects.filter(digest=digest_of(token), author__is_active=True)
-    return ready_versions().filter(graph__in=tokens.values("graph")).order_by("-number").first()
+    """A token holds only while its maker could make it again."""
+    found = ReconciliationToken.objects.filter(digest=digest_of(token), author__is_active=True, author__is_staff=True)
+    return served_version(opening) if (opening := found.first()) else None
+
+
+def served_version(token: ReconciliationToken) -> GraphVersion | None:
+    """Only site admins publish, so a version that somebody else adds later stays behind the sign-in."""
+    published = Q(created__lte=token.created) | Q(uploaded_by__is_staff=True)
+    return ready_versions().filter(published, graph=token.graph_id).order_by("-number").first()
 
 
 def manifest(version: GraphVersion, address: str) -> Json:

@@ -23,6 +23,10 @@ def revoke_token(user: User, token_id: int) -> None:
     ApiToken.objects.filter(user=user, pk=token_id).delete()
 
 
+def revoke_all_tokens(user: User) -> None:
+    ApiToken.objects.filter(user=user).delete()
+
+
 def user_of(secret: str) -> User | None:
     """Whom a token acts as, if it is live. Its use is noted."""
     token = ApiToken.objects.select_related("user").filter(digest=digest_of(secret), user__is_active=True).first()

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
@@ -50,11 +49,6 @@ def site_admin(view: View) -> View:
         return view(request, **arguments)
 
     return guarded
-
-
-def absolute_url(request: HttpRequest, path: str) -> str:
-    """An address to hand to somebody else."""
-    return f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
 def render_tab(request: HttpRequest, access: Access, template: str, status: int = 200, **context: Any) -> HttpResponse:

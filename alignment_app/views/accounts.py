@@ -14,10 +14,20 @@ from django.urls import path, reverse_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from alignment_app.addresses import absolute_url
 from alignment_app.forms.accounts import NewUserForm
 from alignment_app.services import accounts
-from alignment_app.views.access import absolute_url, signed_in, site_admin
+from alignment_app.services.tokens import revoke_all_tokens
+from alignment_app.views.access import signed_in, site_admin
 from alignment_app.views.refusals import refusals_as_messages, refusals_on
+
+
+class SignIn(auth.LoginView):
+    template_name = "accounts/sign_in.html"
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        accounts.clear_expired()
+        return super().form_valid(form)
 
 
 class Account(auth.PasswordChangeView):
@@ -29,8 +39,10 @@ class Account(auth.PasswordChangeView):
         return super().get_context_data(memberships=memberships, **context)
 
     def form_valid(self, form: Any) -> HttpResponse:
-        messages.success(self.request, "Your password is changed, and you are signed out everywhere else.")
-        return super().form_valid(form)
+        reply = super().form_valid(form)
+        revoke_all_tokens(form.user)
+        messages.success(self.request, "Your password is changed. Your other sessions and API tokens have ended.")
+        return reply
 
 
 class SetPassword(auth.PasswordResetConfirmView):
@@ -48,7 +60,9 @@ class SetPassword(auth.PasswordResetConfirmView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         lift_lockout(username=form.user.username)
-        return super().form_valid(form)
+        reply = super().form_valid(form)
+        revoke_all_tokens(form.user)
+        return reply
 
 
 @never_cache
@@ -91,7 +105,7 @@ def _users_page(request: HttpRequest, form: NewUserForm, link_for: User | None =
 
 
 urlpatterns = [
-    path("sign-in/", auth.LoginView.as_view(template_name="accounts/sign_in.html"), name="login"),
+    path("sign-in/", SignIn.as_view(), name="login"),
     path("sign-out/", auth.LogoutView.as_view(), name="logout"),
     path("account/", Account.as_view(), name="account"),
     path("password/<uidb64>/<token>/", SetPassword.as_view(), name="password_set"),

@@ -7,10 +7,11 @@ from django.urls import include, path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from alignment_app.forms.reconciliation import TokenForm
+from alignment_app.addresses import absolute_url
+from alignment_app.forms.accounts import TokenForm
 from alignment_app.models.tokens import ApiToken
 from alignment_app.services.tokens import create_token, revoke_token
-from alignment_app.views.access import absolute_url, signed_in
+from alignment_app.views.access import signed_in
 
 
 @never_cache

@@ -15,11 +15,12 @@ from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
+from alignment_app.addresses import absolute_url
 from alignment_app.forms.accounts import InvitationForm, NewMemberForm, RoleForm
 from alignment_app.models.access import Invitation, Role
 from alignment_app.queries.access import Access
 from alignment_app.services import accounts, members
-from alignment_app.views.access import absolute_url, render_tab, requires
+from alignment_app.views.access import render_tab, requires
 from alignment_app.views.refusals import refusals_as_messages, refusals_on
 from reasoning.errors import KgalignError
 

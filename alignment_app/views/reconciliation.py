@@ -1,4 +1,4 @@
-"""The Reconciliation API 0.2, and the page on which a site admin opens a graph to it."""
+"""The Reconciliation API 0.2."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -6,24 +6,19 @@ from typing import Any
 
 from csp.constants import NONE, SELF
 from csp.decorators import csp
-from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
-from django.urls import path, re_path, reverse
-from django.views.decorators.cache import never_cache
+from django.urls import path, re_path
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST
 
-from alignment_app.forms.reconciliation import TokenForm, parse_extension, parse_queries
-from alignment_app.models.graphs import GraphVersion, KnowledgeGraph
-from alignment_app.models.reconciliation import ReconciliationToken
+from alignment_app.addresses import absolute_url
+from alignment_app.forms.reconciliation import parse_extension, parse_queries
+from alignment_app.models.graphs import GraphVersion
 from alignment_app.queries import reconciliation as replies
-from alignment_app.services.reconciliation import open_graph, revoke
-from alignment_app.views.access import View, absolute_url, signed_in, site_admin
+from alignment_app.views.access import View
 from reasoning.errors import KgalignError
 
 # The token is the only credential, so any origin may ask; cookies count for nothing here.
@@ -112,35 +107,7 @@ def entity(request: HttpRequest, version: GraphVersion) -> HttpResponse:
 preview = xframe_options_exempt(csp(FRAMEABLE)(entity))
 
 
-@never_cache
-@site_admin
-def reconciliation(request: HttpRequest, graph_id: int) -> HttpResponse:
-    graph = get_object_or_404(KnowledgeGraph, pk=graph_id)
-    form, address = TokenForm(request.POST if request.method == "POST" else None), ""
-    if form.is_valid():
-        token = open_graph(graph, signed_in(request), form.cleaned_data["label"])
-        form, address = TokenForm(), absolute_url(request, reverse("reconcile", args=[token]))
-    tokens = graph.reconciliation_tokens.select_related("author").order_by("-pk")
-    context = {"graph": graph, "form": form, "address": address, "tokens": tokens}
-    return render(request, "reconciliation/tokens.html", context, status=400 if form.errors else 200)
-
-
-@require_POST
-@site_admin
-def reconciliation_revoke(request: HttpRequest, graph_id: int, token_id: int) -> HttpResponse:
-    token = get_object_or_404(ReconciliationToken, graph=graph_id, pk=token_id)
-    revoke(token)
-    messages.success(request, f"The address for {token} no longer works.")
-    return redirect("reconciliation", graph_id)
-
-
 urlpatterns = [
-    path("graphs/<int:graph_id>/reconciliation/", reconciliation, name="reconciliation"),
-    path(
-        "graphs/<int:graph_id>/reconciliation/<int:token_id>/revoke/",
-        reconciliation_revoke,
-        name="reconciliation_revoke",
-    ),
     path("reconcile/<slug:token>", service, name="reconcile"),
     path("reconcile/<slug:token>/", service),
     re_path(r"^reconcile/(?P<token>[\w-]+)/suggest/(?P<kind>entity|property|type)$", suggest),

@@ -4,11 +4,13 @@ from datetime import timedelta
 import pytest
 from axes.models import AccessAttempt
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
 from alignment_app.services import accounts
+from alignment_app.services.tokens import create_token
 from reasoning.errors import KgalignError
 
 pytestmark = pytest.mark.django_db
@@ -36,6 +38,10 @@ def set_password(link, password):
     form = client.get(link, follow=True)
     client.post(form.request["PATH_INFO"], {"new_password1": password, "new_password2": password})
     return client
+
+
+def works(token):
+    return Client().get("/api/v1/me", headers={"Authorization": f"Bearer {token}"}).status_code == 200
 
 
 def test_five_wrong_passwords_pause_that_name_at_that_address_for_a_while(ada):
@@ -86,7 +92,37 @@ def test_a_deactivated_user_loses_session_password_and_link(client, ada):
     set_password(link, NEW)
     assert not is_signed_in(session)
     assert not is_signed_in(sign_in(OLD))
-    assert User.objects.get(pk=ada.pk).check_password(OLD)
+    assert not User.objects.get(pk=ada.pk).check_password(NEW)
+
+
+def test_reactivating_a_user_revives_nothing(client, ada):
+    session, token = sign_in(OLD), create_token(ada, "script")
+    ada.refresh_from_db()
+    link = accounts.password_path(ada)
+    client.force_login(accounts.first_admin())
+    for active in ("no", "yes"):
+        client.post(reverse("user_change", args=[ada.pk]), {"active": active})
+    assert not any([works(token), *map(is_signed_in, [session, sign_in(OLD), set_password(link, NEW)])])
+    ada.refresh_from_db()
+    assert is_signed_in(set_password(accounts.password_path(ada), NEW))
+
+
+def test_a_new_password_revokes_that_users_tokens(ada):
+    first, anothers = create_token(ada, "script"), create_token(accounts.add_user("bo"), "script")
+    set_password(accounts.password_path(ada), "12345678")
+    assert works(first)
+    session = set_password(accounts.password_path(ada), NEW)
+    assert not works(first)
+    second = create_token(ada, "script")
+    session.post(reverse("account"), {"old_password": NEW, "new_password1": OLD, "new_password2": OLD})
+    assert (works(second), works(anothers)) == (False, True)
+
+
+def test_signing_in_clears_expired_sessions(ada):
+    expired, live = (sign_in(OLD).session.session_key for _ in range(2))
+    Session.objects.filter(pk=expired).update(expire_date=timezone.now())
+    newest = sign_in(OLD).session.session_key
+    assert set(Session.objects.values_list("pk", flat=True)) == {live, newest}
 
 
 def test_a_site_admin_adds_a_user_and_gets_their_link(client):

@@ -10,6 +10,7 @@ from referencing import Registry
 from referencing.jsonschema import DRAFT7
 
 from alignment_app.queries import reconciliation
+from alignment_app.services import accounts
 from alignment_app.services.graphs import add_version, read_again
 from alignment_app.services.reconciliation import open_graph
 from reasoning.formats.options import ReadOptions
@@ -143,3 +144,27 @@ def test_an_old_version_that_is_read_again_does_not_displace_the_newest(admin):
     read_again(admin, first, ReadOptions(encoding="utf-8"))
     drain()
     assert reconciliation.version_for(open_graph(first.graph, admin, "test")) == newest
+
+
+def test_only_a_site_admin_publishes_a_version(admin, admin_client):
+    graph = ready(admin, "id,name\n1,Alder\n2,Ash\n").graph
+    address = reverse("reconcile", args=[open_graph(graph, admin, "test")])
+    add_version(accounts.add_user("ada"), graph, file("id,name\n1,Birch\n2,Beech\n"))
+    drain()
+    assert [bool(ask(address, query=name)) for name in ("Alder", "Birch")] == [True, False]
+    assert ask(reverse("reconcile", args=[open_graph(graph, admin, "newer")]), query="Birch")
+    assert "reconciliation addresses" in admin_client.get(reverse("version_upload", args=[graph.pk])).text
+    add_version(admin, graph, file("id,name\n1,Cedar\n2,Cork\n"))
+    drain()
+    assert ask(address, query="Cedar")
+
+
+@pytest.mark.parametrize("lost", ["active", "site_admin"])
+def test_an_address_ends_for_good_with_its_makers_right(admin, lost):
+    ada, standing = accounts.add_user("ada", site_admin=True), {"active": True, "site_admin": True}
+    address = reverse("reconcile", args=[open_graph(ready(admin, "id,name\n1,Alder\n2,Ash\n").graph, ada, "test")])
+    accounts.set_standing(ada, **standing)
+    assert visitor.get(address).status_code == 200
+    for changed in (standing | {lost: False}, standing):
+        accounts.set_standing(ada, **changed)
+        assert visitor.get(address).status_code == 404
