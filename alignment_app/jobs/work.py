@@ -78,8 +78,11 @@ class Work:
         """Do another job in this process, unless a worker has it already."""
         return attempt(job.pk, self.job.worker)
 
-    def wait_for(self, chunks: QuerySet[Job], step: str) -> None:
-        """Return when all these jobs are done, having done those that no other worker took."""
+    def wait_for(self, chunks: QuerySet[Job], report: Callable[[int], None]) -> None:
+        """Return when all these jobs are done, having done those that no other worker took.
+
+        `report` is given the number that are done, to show as progress in units that mean something to a user.
+        """
         while True:
             states = list(chunks.values_list("state", flat=True))
             done = states.count(Job.State.DONE)
@@ -91,7 +94,7 @@ class Work:
                 self._note_headway(done)
             if done == len(states):
                 return
-            self.progress(step, done, len(states))
+            report(done)
             free = lifecycle.claimable().filter(pk__in=chunks.values("pk")).first()
             if not (free and self.run_now(free)):
                 time.sleep(0.2)

@@ -35,7 +35,7 @@ class SharedEncoding:
         chunks = Job.objects.filter(run=self.work.job.run, kind="encode", arguments__digest=digest).order_by("pk")
         if not chunks.exists():
             self._hand_out(model, texts, digest)
-        self.work.wait_for(chunks, f"{STEP}, in chunks")
+        self.work.wait_for(chunks, lambda done: progress(STEP, done * TEXTS_A_CHUNK, len(texts)))
         done = list(chunks)
         vectors = np.concatenate([_load_vectors(job) for job in done])
         with self.work.batch():

@@ -123,7 +123,7 @@ def conduct(work: Work) -> None:
     _plan(work, run, settings)
     while True:
         under_way = run.jobs.filter(pk__in=work.checkpoint.get("chunks", []))
-        work.wait_for(under_way, _step(run))
+        work.wait_for(under_way, lambda _: _report(work, run))
         if not waiting_ballots(run).filter(answer__isnull=False).exists():
             _grade(work, run)
         if not _hand_out(work, run, settings, served):
@@ -135,9 +135,9 @@ def conduct(work: Work) -> None:
         end_run(run, Run.State.DONE)
 
 
-def _step(run: Run) -> str:
+def _report(work: Work, run: Run) -> None:
     budget = _election(run).budget
-    return f"Voting: {votes_of(run).count():,} rounds" + (f" of at most {budget:,}" if budget else "")
+    work.progress("Rounds held, of the most allowed" if budget else "Rounds held", votes_of(run).count(), budget or 0)
 
 
 def _plan(work: Work, run: Run, settings: VotingSettings) -> None:

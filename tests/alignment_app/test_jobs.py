@@ -226,7 +226,7 @@ def test_one_worker_does_the_chunks_that_it_waits_for(job_of, failure, state):
         if failure:
             raise KgalignError(failure)
 
-    parent = job_of(lambda work: work.wait_for(Job.objects.exclude(pk=work.job.pk), "Encoding"))
+    parent = job_of(lambda work: work.wait_for(Job.objects.exclude(pk=work.job.pk), lambda done: None))
     for _ in range(3):
         job_of(chunk)
     attempt(parent.pk, None)
