@@ -1,14 +1,51 @@
 """Every address. Each module of views lists its own."""
 
-from importlib import import_module
-from pkgutil import iter_modules
-
-from alignment_app import views
+from alignment_app.views import (
+    accounts,
+    alignments,
+    api,
+    audits,
+    cases,
+    decisions,
+    evaluation,
+    exports,
+    graph_uploads,
+    graphs,
+    jobs,
+    links,
+    members,
+    overview,
+    reconciliation,
+    reconciliation_tokens,
+    review,
+    runs,
+    versions,
+    voters,
+    voting,
+)
 
 urlpatterns = [
-    pattern
-    for module in iter_modules(views.__path__, f"{views.__name__}.")
-    for pattern in getattr(import_module(module.name), "urlpatterns", [])
+    *accounts.urlpatterns,
+    *alignments.urlpatterns,
+    *api.urlpatterns,
+    *audits.urlpatterns,
+    *cases.urlpatterns,
+    *decisions.urlpatterns,
+    *evaluation.urlpatterns,
+    *exports.urlpatterns,
+    *graph_uploads.urlpatterns,
+    *graphs.urlpatterns,
+    *jobs.urlpatterns,
+    *links.urlpatterns,
+    *members.urlpatterns,
+    *overview.urlpatterns,
+    *reconciliation.urlpatterns,
+    *reconciliation_tokens.urlpatterns,
+    *review.urlpatterns,
+    *runs.urlpatterns,
+    *versions.urlpatterns,
+    *voters.urlpatterns,
+    *voting.urlpatterns,
 ]
 
 handler500 = "alignment_app.views.guards.server_error"

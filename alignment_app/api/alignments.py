@@ -1,9 +1,7 @@
-"""Alignments, their members, and moving them to other versions of their graphs."""
+"""Alignments, and moving them to other versions of their graphs."""
 
 from typing import Any
 
-from django.contrib.auth.models import User
-from django.shortcuts import get_object_or_404
 from rest_framework.exceptions import ValidationError
 
 from alignment_app.api.endpoints import ALIGNMENT, SIGNED_IN, SITE_ADMIN, Call, endpoint
@@ -18,9 +16,8 @@ from alignment_app.queries.cases import queue_sizes
 from alignment_app.queries.graphs import ready_versions
 from alignment_app.queries.overview import decision_counts
 from alignment_app.queries.versions import SIDES, disturbed
-from alignment_app.services import accounts, alignments, members, versions
+from alignment_app.services import alignments, versions
 from alignment_app.services.comparisons import compare_versions
-from reasoning.errors import KgalignError
 from reasoning.settings import Cardinality
 
 SUMMARY = shape(
@@ -55,15 +52,8 @@ SETTINGS = shape(
     double_review=flag(required=False),
 )
 STANDING = shape("Standing", role=choice(Role), decisions=counts(), queues=counts())
-MEMBER = shape("Member", id=whole(), user=text("user.username"), role=choice(Role))
 MOVED = shape("Moved", reopened=whole(), reinstated=whole())
 OTHER_VERSION = shape("OtherVersion", side=choice(SIDES), version=identity())
-
-
-@endpoint("GET me", SIGNED_IN, shape("User", name=text("username"), site_admin=flag("is_staff")))
-def get_me(call: Call) -> Any:
-    """See whom your token acts as."""
-    return call.user
 
 
 @endpoint("GET alignments", SIGNED_IN, page_shape(SUMMARY), query=PAGING)
@@ -110,26 +100,6 @@ def get_standing(call: Call) -> Any:
     return {"role": call.access.role, "decisions": decision_counts(call.alignment), "queues": queues}
 
 
-@endpoint(f"GET {ALIGNMENT}/members", Role.ADMIN, page_shape(MEMBER), query=PAGING)
-def list_members(call: Call) -> Any:
-    """List an alignment's members."""
-    return page_of(call.alignment.memberships.select_related("user").order_by("pk"), call.query)
-
-
-@endpoint(f"POST {ALIGNMENT}/members", Role.ADMIN, MEMBER, body=shape("NewRole", user=text(), role=choice(Role)))
-def set_member(call: Call) -> Any:
-    """Give a user a role, or change it."""
-    return members.set_role(call.alignment, _another(call, accounts.user_named(call.body["user"])), call.body["role"])
-
-
-@endpoint(f"DELETE {ALIGNMENT}/members/<int:membership_id>", Role.ADMIN, status=204)
-def remove_member(call: Call, membership_id: int) -> None:
-    """Remove a member, whose decisions stay."""
-    membership = get_object_or_404(call.alignment.memberships, pk=membership_id)
-    _another(call, membership.user)
-    members.remove_member(membership)
-
-
 @endpoint(
     f"POST {ALIGNMENT}/compare",
     Role.ADMIN,
@@ -164,9 +134,3 @@ def _ready(version_id: int, field: str, **more: int) -> GraphVersion:
 
 def _other_version(call: Call) -> GraphVersion:
     return _ready(call.body["version"], "version", graph=getattr(call.alignment, call.body["side"]).graph_id)
-
-
-def _another(call: Call, user: User) -> User:
-    if user == call.user and not user.is_staff:
-        raise KgalignError("You cannot change your own role. Ask another admin.")
-    return user

@@ -1,9 +1,10 @@
 """Declaring an endpoint once: its address, who may call it, and its shapes. Its view and schema follow from that."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from inspect import getdoc
+from types import ModuleType
 from typing import Any, NamedTuple, cast
 
 from django.conf import settings
@@ -15,7 +16,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework.exceptions import ParseError, PermissionDenied
+from rest_framework.exceptions import ParseError
 from rest_framework.fields import FileField
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -24,7 +25,7 @@ from rest_framework.views import APIView
 from alignment_app.api.shapes import ERROR, LARGEST_ID, Shape
 from alignment_app.models.access import Role
 from alignment_app.models.alignments import Alignment
-from alignment_app.queries.access import Access, access_to, visible_graphs
+from alignment_app.queries.access import Access, admit, require_site_admin, visible_graphs
 
 Handler = Callable[..., Any]
 SIGNED_IN, SITE_ADMIN = "any user", "site admin"
@@ -82,17 +83,11 @@ class Endpoint:
         return Response(self.reply(value).data if self.reply else None, status)
 
     def _admit(self, user: User, alignment_id: int | None, graph_id: int | None) -> Access | None:
-        if self.needs == SITE_ADMIN and not user.is_staff:
-            raise PermissionDenied("Only a site admin may do that.")
+        if self.needs == SITE_ADMIN:
+            require_site_admin(user)
         if graph_id is not None and not user.is_staff:
             get_object_or_404(visible_graphs(user, Role(self.needs)), pk=graph_id)
-        if alignment_id is None:
-            return None
-        if (access := access_to(user, alignment_id)) is None:
-            raise Http404
-        if not access.allows(Role(self.needs)):
-            raise PermissionDenied(f"Only this alignment's {self.needs}s may do that.")
-        return access
+        return None if alignment_id is None else admit(user, alignment_id, Role(self.needs))
 
     def view_method(self) -> Handler:
         def method(view: APIView, request: Request, **arguments: Any) -> HttpResponseBase:
@@ -157,11 +152,13 @@ class EndpointView(APIView):
         return super().finalize_response(request, response, *args, **kwargs)
 
 
-def url_patterns() -> list[URLPattern]:
+def url_patterns(areas: Sequence[ModuleType]) -> list[URLPattern]:
     """One view a route, named after its first endpoint."""
     by_route = defaultdict(list)
-    for one in ENDPOINTS:
-        by_route[one.route].append(one)
+    for area in areas:
+        for one in ENDPOINTS:
+            if one.handler.__module__ == area.__name__:
+                by_route[one.route].append(one)
     patterns = []
     for route, served in by_route.items():
         name = f"api_{served[0].handler.__name__}"

@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.conf import settings
 from django.shortcuts import get_object_or_404
-from django.urls import reverse
 
 from alignment_app.api.endpoints import SIGNED_IN, SITE_ADMIN, Call, endpoint
 from alignment_app.api.paging import PAGING, page_of, page_shape
@@ -16,7 +14,7 @@ from alignment_app.models.graphs import Change, Comparison, Entity, GraphVersion
 from alignment_app.queries.entities import Fact, class_names, facts
 from alignment_app.queries.graph_lists import deletable_versions, latest_options, listed_graphs, visible_versions
 from alignment_app.queries.graphs import search_entities
-from alignment_app.services import graph_deletion, graphs, reconciliation
+from alignment_app.services import graph_deletion, graphs
 from reasoning.formats.options import ReadOptions
 
 GRAPH_AT = "graphs/<int:graph_id>"
@@ -66,7 +64,6 @@ COMPARISON = shape(
     **{kind: whole() for kind in ("added", "removed", "changed", "unchanged")},
 )
 CHANGE = shape("Change", id=text("identifier"), kind=choice(Change.Kind))
-SERVICE = shape("ReconciliationService", id=whole(), label=text(), created=moment())
 
 
 def described(version: GraphVersion, entity: Entity) -> dict[str, Any]:
@@ -190,29 +187,3 @@ def list_changes(call: Call, graph_id: int, comparison_id: int) -> Any:
     versions = visible_versions(call.user).filter(graph=graph_id)
     comparison = get_object_or_404(Comparison, old__in=versions, new__in=versions, complete=True, pk=comparison_id)
     return page_of(comparison.changes.order_by("kind", "identifier"), call.query)
-
-
-@endpoint(f"GET {GRAPH_AT}/reconciliation", SITE_ADMIN, page_shape(SERVICE), query=PAGING)
-def list_reconciliation(call: Call, graph_id: int) -> Any:
-    """List a graph's reconciliation addresses."""
-    return page_of(get_object_or_404(KnowledgeGraph, pk=graph_id).reconciliation_tokens.order_by("-pk"), call.query)
-
-
-@endpoint(
-    f"POST {GRAPH_AT}/reconciliation",
-    SITE_ADMIN,
-    shape("ReconciliationAddress", address=text()),
-    body=shape("NewReconciliation", label=text(max_length=100)),
-    status=201,
-)
-def open_reconciliation(call: Call, graph_id: int) -> Any:
-    """Make a reconciliation address, which is shown only this once."""
-    token = reconciliation.open_graph(get_object_or_404(KnowledgeGraph, pk=graph_id), call.user, call.body["label"])
-    return {"address": call.request.build_absolute_uri(settings.PUBLIC_URL + reverse("reconcile", args=[token]))}
-
-
-@endpoint(f"DELETE {GRAPH_AT}/reconciliation/<int:token_id>", SITE_ADMIN, status=204)
-def revoke_reconciliation(call: Call, graph_id: int, token_id: int) -> None:
-    """Revoke a reconciliation address."""
-    graph = get_object_or_404(KnowledgeGraph, pk=graph_id)
-    reconciliation.revoke(get_object_or_404(graph.reconciliation_tokens, pk=token_id))

@@ -1,4 +1,4 @@
-"""Runs: starting and watching them, their voting, and their evaluation."""
+"""Runs: starting and watching them, and their voting."""
 
 from typing import Any
 
@@ -15,11 +15,8 @@ from alignment_app.models.access import Role
 from alignment_app.models.jobs import Job
 from alignment_app.models.runs import Run
 from alignment_app.models.votes import Voter
-from alignment_app.queries.evaluation import measurable_runs, results
-from alignment_app.queries.references import current_reference
 from alignment_app.queries.votes import vote_file, voting_report
 from alignment_app.services import alignments, runs, voting
-from alignment_app.services.evaluation import measurement_of
 from reasoning.errors import KgalignError
 from reasoning.settings import Method
 
@@ -53,9 +50,6 @@ NEW_RUN = shape(
 )
 OUTCOMES = ("won", "none", "unresolved", "failed", "waiting", "rounds", "abstentions", "requests", "tokens")
 REPORT = shape("VotingReport", voter=text(), exam=text(allow_null=True), **{name: whole() for name in OUTCOMES})
-FIGURES = shape("Figures", voted=flag(), protocol=text(), figures=record())
-EVALUATION = shape("Evaluation", finished=flag(), problem=text(), results=FIGURES(many=True))
-COMPLETE = "Whether every pair that the reference lacks counts as wrong."
 
 
 def _run(call: Call, run_id: int) -> Run:
@@ -154,23 +148,3 @@ def vote_more(call: Call, run_id: int) -> Any:
 def download_votes(call: Call, run_id: int) -> Any:
     """Download every round as JSON Lines."""
     return StreamingHttpResponse(vote_file(_run(call, run_id)), content_type="application/jsonl")
-
-
-@endpoint(
-    f"GET {RUN_AT}/evaluation",
-    Role.VIEWER,
-    EVALUATION,
-    query=shape("Measuring", complete=flag(default=False, help_text=COMPLETE)),
-)
-def evaluate_run(call: Call, run_id: int) -> Any:
-    """Measure a run that has ended against the alignment's reference.
-
-    A large one is measured by a worker: ask again until it is finished.
-    """
-    run, reference = get_object_or_404(measurable_runs(call.alignment), pk=run_id), current_reference(call.alignment)
-    if reference is None:
-        raise KgalignError("Import a reference first.")
-    measurement = measurement_of(run, reference, call.query["complete"])
-    rows = [(result.voted, row) for result in results([measurement]) for row in result.evaluation.rows()]
-    figures = [{"voted": voted, "protocol": row.pop("protocol"), "figures": row} for voted, row in rows]
-    return {"finished": measurement.finished, "problem": measurement.problem, "results": figures}

@@ -69,9 +69,12 @@ def upload(**options: Any) -> Field:
     return serializers.FileField(max_length=255, **options)
 
 
-def fields_of(form: type[forms.Form]) -> dict[str, Field]:
-    """A page's fields as the API's, so that both have the same limits and help. One left out is as the page starts."""
-    return {name: _like(field) for name, field in form.base_fields.items()}
+def fields_of(form: type[forms.BaseForm], *, optional: bool = False) -> dict[str, Field]:
+    """A page's fields as the API's, so that both have the same limits and help. One left out is as the page starts.
+
+    With `optional`, for a change, none is needed and none has a default.
+    """
+    return {name: _like(field, optional) for name, field in form.base_fields.items()}
 
 
 def checked(form: Form) -> Form:
@@ -80,9 +83,12 @@ def checked(form: Form) -> Form:
     return form
 
 
-def _like(field: forms.Field) -> Field:
+def _like(field: forms.Field, optional: bool) -> Field:
     options: dict[str, Any] = {"help_text": field.help_text or field.label}
-    options |= {"required": field.required} if field.initial is None else {"default": field.initial}
+    if optional or field.initial is None:
+        options["required"] = field.required and not optional
+    else:
+        options["default"] = field.initial
     if isinstance(field, forms.ChoiceField):
         values = [str(value) for value, _ in field.widget.choices if value]
         several = isinstance(field, forms.MultipleChoiceField)
@@ -99,6 +105,7 @@ def _from(source: str | None) -> dict[str, Any]:
     return {"source": source} if source else {}
 
 
+LINK = shape("Link", address=text(help_text="It holds a secret, and is not shown again."))
 ERROR = shape(
     "Error",
     detail=text(help_text="What went wrong, in words."),

@@ -1,13 +1,39 @@
 """The API's addresses, in the order in which its reference lists them."""
 
-from importlib import import_module
-
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 
+from alignment_app.api import (
+    alignments,
+    audits,
+    cases,
+    decisions,
+    evaluation,
+    graphs,
+    jobs,
+    links,
+    members,
+    reconciliation,
+    runs,
+    users,
+    voters,
+)
 from alignment_app.api.endpoints import url_patterns
 
-for area in ("graphs", "alignments", "runs", "cases", "decisions", "audits", "links"):
-    import_module(f"alignment_app.api.{area}")
+AREAS = (
+    graphs,
+    alignments,
+    runs,
+    cases,
+    decisions,
+    audits,
+    evaluation,
+    links,
+    members,
+    reconciliation,
+    voters,
+    users,
+    jobs,
+)
 
-urlpatterns = [path("schema", SpectacularJSONAPIView.as_view(), name="api_schema"), *url_patterns()]
+urlpatterns = [path("schema", SpectacularJSONAPIView.as_view(), name="api_schema"), *url_patterns(AREAS)]

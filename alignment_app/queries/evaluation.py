@@ -39,6 +39,12 @@ def measurable_runs(alignment: Alignment) -> QuerySet[Run]:
     return ended.order_by("-number")
 
 
+def kept_measurement(run: Run, reference: LinkImport, complete: bool) -> Measurement | None:
+    """Finished, or with a job under way; None if it has yet to be asked for."""
+    kept = run.measurements.filter(reference=reference, complete=complete, run_ended=run.ended).first()
+    return kept if kept and (kept.finished or (kept.job and kept.job.active)) else None
+
+
 def evaluate_run(run: Run, reference: LinkImport, complete: bool) -> tuple[Evaluation, Evaluation | None]:
     """Before and after the votes. What the run was given counts as seeds; later decisions play no part."""
     problem = load_problem(run)

@@ -29,6 +29,12 @@ def queue_summaries() -> list[QueueSummary]:
     ]
 
 
+def listed_jobs(state: str = "") -> QuerySet[Job]:
+    """The newest first, without the fields that may be large."""
+    jobs = Job.objects.filter(state=state) if state in Job.State.values else Job.objects.all()
+    return jobs.select_related("run__alignment", "version__graph").defer("arguments", "checkpoint").order_by("-pk")
+
+
 def workers_with_jobs() -> QuerySet[Worker]:
     """Each worker, with the jobs that it holds as `running`."""
     running = Prefetch("jobs", Job.objects.filter(state=Job.State.RUNNING).order_by("pk"), to_attr="running")

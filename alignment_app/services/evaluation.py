@@ -9,7 +9,7 @@ from alignment_app.models.jobs import Job, Queue
 from alignment_app.models.measurements import Measurement
 from alignment_app.models.references import LinkImport
 from alignment_app.models.runs import Run
-from alignment_app.queries.evaluation import evaluate_run
+from alignment_app.queries.evaluation import evaluate_run, kept_measurement
 from reasoning.errors import KgalignError
 
 SMALL = 5000  # entities and reference links together, up to which nobody need wait for a worker
@@ -17,9 +17,9 @@ SMALL = 5000  # entities and reference links together, up to which nobody need w
 
 def measurement_of(run: Run, reference: LinkImport, complete: bool) -> Measurement:
     """Finished, or with a job under way."""
+    if kept := kept_measurement(run, reference, complete):
+        return kept
     measurement, _ = run.measurements.get_or_create(reference=reference, complete=complete, run_ended=run.ended)
-    if measurement.finished or (measurement.job and measurement.job.active):
-        return measurement
     if run.source.entity_count + run.target.entity_count + reference.count <= SMALL:
         _work_out(measurement).save(update_fields=["selector", "voted", "problem"])
         return measurement

@@ -10,7 +10,7 @@ from django.utils import timezone
 from alignment_app.models.access import Invitation, Membership, Role
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.tokens import digest_of
-from alignment_app.queries.access import access_to
+from alignment_app.queries.access import access_to, open_invitations
 from reasoning.errors import KgalignError
 
 INVITATION_LIFE = timedelta(days=7)
@@ -20,11 +20,23 @@ def set_role(alignment: Alignment, user: User, role: Role) -> Membership:
     return Membership.objects.update_or_create(alignment=alignment, user=user, defaults={"role": role})[0]
 
 
+def change_role(alignment: Alignment, by: User, user: User, role: Role) -> Membership:
+    _check_is_another(by, user)
+    return set_role(alignment, user, role)
+
+
 @transaction.atomic
-def remove_member(membership: Membership) -> None:
+def remove_member(membership: Membership, by: User) -> None:
     """Their decisions stay. The invitations that they made go, or they could let themselves back in."""
+    _check_is_another(by, membership.user)
     membership.alignment.invitations.filter(invited_by=membership.user).delete()
     membership.delete()
+
+
+def _check_is_another(by: User, user: User) -> None:
+    """So that an alignment's last admin cannot lock themselves out."""
+    if user == by and not user.is_staff:
+        raise KgalignError("You cannot change your own role. Ask another admin.")
 
 
 def invite(alignment: Alignment, by: User, role: Role, note: str = "") -> str:
@@ -36,12 +48,11 @@ def invite(alignment: Alignment, by: User, role: Role, note: str = "") -> str:
 
 
 def open_invitation(secret: str) -> Invitation | None:
-    """An invitation holds until it is used or expires, and only while its maker could make it again."""
-    invitation = Invitation.objects.filter(digest=digest_of(secret), expires__gt=timezone.now()).first()
-    if invitation is None or not invitation.invited_by.is_active:
-        return None
-    access = access_to(invitation.invited_by, invitation.alignment_id)
-    return invitation if access and access.allows(Role.ADMIN) else None
+    return open_invitations().filter(digest=digest_of(secret)).first()
+
+
+def withdraw(invitation: Invitation) -> None:
+    invitation.delete()
 
 
 @transaction.atomic

@@ -6,12 +6,12 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
 from alignment_app.models.access import Role
-from alignment_app.queries.access import Access, access_to
+from alignment_app.queries.access import Access, admit, require_site_admin
 
 View = Callable[..., HttpResponseBase]
 
@@ -29,12 +29,7 @@ def requires(role: Role) -> Callable[[View], View]:
     def guard(view: View) -> View:
         @wraps(view)
         def guarded(request: HttpRequest, alignment_id: int, **arguments: Any) -> HttpResponseBase:
-            access = access_to(signed_in(request), alignment_id)
-            if access is None:
-                raise Http404
-            if not access.allows(role):
-                raise PermissionDenied(f"Only this alignment's {role}s may do that.")
-            return view(request, access, **arguments)
+            return view(request, admit(signed_in(request), alignment_id, role), **arguments)
 
         return guarded
 
@@ -44,8 +39,7 @@ def requires(role: Role) -> Callable[[View], View]:
 def site_admin(view: View) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-        if not signed_in(request).is_staff:
-            raise PermissionDenied("Only a site admin may do that.")
+        require_site_admin(signed_in(request))
         return view(request, **arguments)
 
     return guarded

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect
@@ -26,8 +25,8 @@ from reasoning.errors import KgalignError
 @requires(Role.VIEWER)
 def audit_list(request: HttpRequest, access: Access) -> HttpResponse:
     alignment, form = access.alignment, AuditForm(request.POST or None)
-    if request.method == "POST" and not access.allows(Role.CURATOR):
-        raise PermissionDenied("Only this alignment's curators may do that.")
+    if request.method == "POST":
+        access.require(Role.CURATOR)
     if form.is_valid():
         with refusals_on(form):
             lowest, highest = form.cleaned_data["lowest"] / 100, form.cleaned_data["highest"] / 100

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST
 
 from alignment_app.models.access import Role
 from alignment_app.models.runs import Run
 from alignment_app.queries.access import Access
-from alignment_app.queries.evaluation import Result, measurable_runs, results
+from alignment_app.queries.evaluation import Result, kept_measurement, measurable_runs, results
 from alignment_app.queries.references import current_reference
 from alignment_app.services.evaluation import measure_again, measurement_of
 from alignment_app.views.access import render_tab, requires
@@ -56,14 +56,17 @@ class Protocol:
     plots: dict[str, Plot]
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 @requires(Role.VIEWER)
 def evaluation(request: HttpRequest, access: Access) -> HttpResponse:
+    """A GET shows what is kept. If that is not all, the page posts to the same address to have the rest measured."""
     reference, runs = current_reference(access.alignment), measurable_runs(access.alignment)
     asked = [int(number) for number in request.GET.getlist("run") if number.isdecimal() and len(number) < 10]
     chosen = list(runs.filter(number__in=asked)[:COMPARED_RUNS] or runs[:2])[::-1]
     complete = "complete" in request.GET
-    measurements = [measurement_of(run, reference, complete) for run in chosen] if reference else []
+    measure = measurement_of if request.method == "POST" else kept_measurement
+    found = [measure(run, reference, complete) for run in chosen] if reference else []
+    measurements = [measurement for measurement in found if measurement]
     shown = results(measurements)
     return render_tab(
         request,
@@ -74,7 +77,8 @@ def evaluation(request: HttpRequest, access: Access) -> HttpResponse:
         chosen=chosen,
         most=COMPARED_RUNS,
         complete=complete,
-        waiting=not all(measurement.finished for measurement in measurements),
+        unmeasured=None in found,
+        waiting=not all(measurement and measurement.finished for measurement in found),
         failed=[measurement for measurement in measurements if measurement.problem],
         results=shown,
         uneven=len({result.evaluation.whole_graph.reference_links for result in shown}) > 1,

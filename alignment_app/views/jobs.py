@@ -12,17 +12,15 @@ from django.views.decorators.http import require_POST, require_safe
 from alignment_app import jobs
 from alignment_app.jobs.kinds import is_housekeeping
 from alignment_app.models.jobs import Job
-from alignment_app.queries.jobs import queue_summaries, workers_with_jobs
+from alignment_app.queries.jobs import listed_jobs, queue_summaries, workers_with_jobs
 from alignment_app.views.access import site_admin
 
 
 @site_admin
 def job_list(request: HttpRequest) -> HttpResponse:
     state = request.GET.get("state", "")
-    shown = Job.objects.filter(state=state) if state in Job.State.values else Job.objects.all()
-    shown = shown.select_related("run__alignment", "version__graph").defer("arguments", "checkpoint")
     counts = Job.objects.aggregate(**{name: Count("pk", filter=Q(state=name)) for name in Job.State.values})
-    page = Paginator(shown.order_by("-pk"), 50).get_page(request.GET.get("page"))
+    page = Paginator(listed_jobs(state), 50).get_page(request.GET.get("page"))
     context = {
         "queues": queue_summaries(),
         "workers": workers_with_jobs(),

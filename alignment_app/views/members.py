@@ -11,14 +11,13 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
-from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from alignment_app.addresses import absolute_url
 from alignment_app.forms.accounts import InvitationForm, NewMemberForm, RoleForm
 from alignment_app.models.access import Invitation, Role
-from alignment_app.queries.access import Access
+from alignment_app.queries.access import Access, open_invitations
 from alignment_app.services import accounts, members
 from alignment_app.views.access import render_tab, requires
 from alignment_app.views.refusals import refusals_as_messages, refusals_on
@@ -31,8 +30,7 @@ def member_list(request: HttpRequest, access: Access) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form, "name"):
             user = accounts.user_named(form.cleaned_data["name"])
-            _check_is_another(access, user)
-            members.set_role(access.alignment, user, form.cleaned_data["role"])
+            members.change_role(access.alignment, access.user, user, form.cleaned_data["role"])
             return _back(access)
     return _members_page(request, access, form=form)
 
@@ -45,19 +43,13 @@ def member_change(request: HttpRequest, access: Access, membership_id: int) -> H
     if "remove" not in request.POST and not form.is_valid():
         return HttpResponseBadRequest("There is no such role.", content_type="text/plain")
     with refusals_as_messages(request):
-        _check_is_another(access, membership.user)
         if "remove" in request.POST:
-            members.remove_member(membership)
+            members.remove_member(membership, access.user)
             messages.success(request, f"{membership.user} is no longer a member. Their decisions are kept.")
         else:
-            members.set_role(access.alignment, membership.user, form.cleaned_data["role"])
+            members.change_role(access.alignment, access.user, membership.user, form.cleaned_data["role"])
             messages.success(request, f"The role of {membership.user} is now {form.cleaned_data['role']}.")
     return _back(access)
-
-
-def _check_is_another(access: Access, user: User) -> None:
-    if user == access.user and not user.is_staff:
-        raise KgalignError("You cannot change your own role. Ask another admin.")
 
 
 @never_cache
@@ -74,7 +66,7 @@ def invitation_new(request: HttpRequest, access: Access) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def invitation_withdraw(request: HttpRequest, access: Access, invitation_id: int) -> HttpResponse:
-    get_object_or_404(access.alignment.invitations, pk=invitation_id).delete()
+    members.withdraw(get_object_or_404(access.alignment.invitations, pk=invitation_id))
     return _back(access)
 
 
@@ -108,7 +100,7 @@ def _join(request: HttpRequest, invitation: Invitation, form: "UserCreationForm[
 def _members_page(request: HttpRequest, access: Access, **given: Any) -> HttpResponse:
     context: dict[str, Any] = {
         "memberships": access.alignment.memberships.select_related("user").order_by("user__username"),
-        "invitations": access.alignment.invitations.filter(expires__gt=timezone.now()).select_related("invited_by"),
+        "invitations": open_invitations().filter(alignment=access.alignment),
         "roles": Role.choices,
         "form": NewMemberForm(),
         "invitation_form": InvitationForm(prefix="invitation"),

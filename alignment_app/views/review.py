@@ -1,37 +1,31 @@
-"""The review screen. `static/review.js` fetches one case at a time into it, and posts the decisions."""
+"""The review screen. `static/review.js` fetches one case at a time into it."""
 
-import hashlib
 import secrets
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.utils.http import urlencode
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
-from alignment_app.forms.review import DecisionForm, PlaceForm, ScreenField, SelectionForm
+from alignment_app.forms.review import PlaceForm, ScreenField, SelectionForm
 from alignment_app.models.access import Role
 from alignment_app.models.cases import Case
-from alignment_app.models.decisions import Decision
 from alignment_app.models.runs import Run
 from alignment_app.models.votes import Vote
 from alignment_app.queries.access import Access
 from alignment_app.queries.case_screen import CaseScreen, case_screen, channel_evidence, failed_exam, in_order
 from alignment_app.queries.cases import QUEUES, Selection, cases_for, count_left, past, queue_sizes
 from alignment_app.queries.comparison import ALL_TRIPLES, Named, compare, named, vocabulary
-from alignment_app.queries.decisions import last_undoable, numbers_of
+from alignment_app.queries.decisions import last_undoable
 from alignment_app.queries.graphs import search_entities
-from alignment_app.services import decisions, leases
+from alignment_app.services import leases
 from alignment_app.views.access import render_tab, requires
 from alignment_app.views.comparison_table import comparison_table
 from alignment_app.views.neighbourhood import picture
-from reasoning.errors import KgalignError
-
-REPLACED = "The graphs or the run have been replaced since this case was drawn. Reload the page."
 
 
 def run_under_review(access: Access) -> Run:
@@ -46,7 +40,7 @@ def filters_of(request: HttpRequest) -> dict[str, str]:
     return {name: request.GET[name] for name in SelectionForm.base_fields if request.GET.get(name)}
 
 
-def _selection(request: HttpRequest) -> Selection:
+def selection_of(request: HttpRequest) -> Selection:
     return SelectionForm(request.GET).selection().steady()
 
 
@@ -62,13 +56,13 @@ def _place(request: HttpRequest) -> PlaceForm:
 def review(request: HttpRequest, access: Access) -> HttpResponse:
     if access.alignment.current_run is None:
         return render_tab(request, access, "review/no_run.html", tab="Review")
-    run, selection = run_under_review(access), _selection(request)
+    run, selection = run_under_review(access), selection_of(request)
     return render_tab(
         request,
         access,
         "review/review.html",
         queues=QUEUES,
-        progress=_progress(access, run, selection),
+        progress=progress_of(access, run, selection),
         **_case_context(request, access, run),
     )
 
@@ -80,7 +74,7 @@ def case_fragment(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def _case_context(request: HttpRequest, access: Access, run: Run) -> dict[str, Any]:
-    selection, place, filters = _selection(request), _place(request), filters_of(request)
+    selection, place, filters = selection_of(request), _place(request), filters_of(request)
     context = {
         "alignment": access.alignment,
         "run": run,
@@ -144,89 +138,10 @@ def _shown(run: Run, screen: CaseScreen) -> dict[str, Any]:
     }
 
 
-def _progress(access: Access, run: Run, selection: Selection) -> dict[str, Any]:
+def progress_of(access: Access, run: Run, selection: Selection) -> dict[str, Any]:
     """What the page shows around the case, which every decision changes."""
     last = last_undoable(access.alignment, access.user)
     return {"left": count_left(access.user, run, selection), "undo": last.pk if last else ""}
-
-
-def _refusal(access: Access, error: KgalignError) -> JsonResponse:
-    body: dict[str, Any] = {"error": str(error)}
-    if isinstance(error, decisions.TargetTaken):
-        claim, version = error.claim, access.alignment.source_id
-        number = numbers_of(version, [claim.source_identifier]).get(claim.source_identifier)
-        body["taken"] = {
-            "decision": claim.pk,
-            "case": number,
-            "name": claim.source_identifier if number is None else named(version, [number])[number].label,
-            "identifier": claim.source_identifier,
-            "how": f"{claim.get_kind_display()}, by {claim.author.get_username()} on {claim.created:%d %b %Y}",
-        }
-    return JsonResponse(body, status=409 if isinstance(error, decisions.Conflict) else 400)
-
-
-def _outcome(request: HttpRequest, access: Access, recorded: decisions.Recorded) -> JsonResponse:
-    run, decision = run_under_review(access), recorded.decision
-    source = numbers_of(run.source_id, [decision.source_identifier]).get(decision.source_identifier)
-    finished = decision.kind in (*Decision.ANSWERS, Decision.Kind.SKIPPED)
-    if decision.kind == Decision.Kind.CONFIRMED and not decision.opinion and run.cardinality == "many-to-many":
-        finished = Case.objects.filter(run=run, source=source or 0, state=Case.State.DECIDED).exists()
-    return JsonResponse(
-        {"case": source, "finished": finished, "opinion": decision.opinion, "touched": sorted(recorded.touched)}
-        | _progress(access, run, _selection(request))
-    )
-
-
-@require_POST
-@requires(Role.CURATOR)
-def decide(request: HttpRequest, access: Access) -> HttpResponse:
-    form = DecisionForm(request.POST)
-    if not form.is_valid():
-        return JsonResponse({"error": " ".join(map(str, next(iter(form.errors.values()))))}, status=400)
-    try:
-        return _outcome(request, access, _decide(access, **form.cleaned_data))
-    except KgalignError as error:
-        return _refusal(access, error)
-
-
-def _check_under_review(access: Access) -> None:
-    if access.alignment.current_run is None:
-        raise decisions.Conflict(REPLACED)
-
-
-def _decide(
-    access: Access, screen: dict[str, Any], kind: str, target: int | None, note: str, take_from: int | None
-) -> decisions.Recorded:
-    alignment = access.alignment
-    if [screen["alignment"], *screen["versions"]] != [alignment.pk, alignment.source_id, alignment.target_id]:
-        raise decisions.Conflict(REPLACED)
-    _check_under_review(access)
-    entity = None if target is None else named(alignment.target_id, [target]).get(target)
-    # The same act on the same drawing of a case is one decision, however often it is sent.
-    act = hashlib.sha256(f"{kind} {target} {note}".encode()).hexdigest()[:16]
-    return decisions.decide(
-        alignment,
-        access.user,
-        kind,
-        screen["source"],
-        entity.identifier if entity else "",
-        key=f"{screen['key']}:{act}",
-        seen=screen["seen"],
-        note=note,
-        take_from=take_from,
-        evidence=None if kind == Decision.Kind.NOTE else screen["evidence"],
-    )
-
-
-@require_POST
-@requires(Role.CURATOR)
-def undo(request: HttpRequest, access: Access, decision_id: int) -> HttpResponse:
-    decision = get_object_or_404(Decision, alignment=access.alignment, pk=decision_id)
-    try:
-        _check_under_review(access)
-        return _outcome(request, access, decisions.undo(decision, access.user))
-    except KgalignError as error:
-        return _refusal(access, error)
 
 
 @requires(Role.VIEWER)
@@ -268,8 +183,6 @@ REVIEW = "alignments/<int:alignment_id>/review/"
 urlpatterns = [
     path(REVIEW, review, name="review"),
     path(f"{REVIEW}case/", case_fragment, name="review_case"),
-    path(f"{REVIEW}decide/", decide, name="review_decide"),
-    path(f"{REVIEW}undo/<int:decision_id>/", undo, name="review_undo"),
     path(f"{REVIEW}search/", search, name="review_search"),
     path(f"{REVIEW}picture/", neighbourhood, name="review_picture"),
     path(f"{REVIEW}rounds/<int:vote_id>/", round_detail, name="review_round"),

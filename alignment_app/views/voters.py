@@ -6,7 +6,7 @@ from django.urls import path
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from alignment_app.forms.voting import VoterForm
+from alignment_app.forms.voters import VoterForm
 from alignment_app.models.votes import Voter
 from alignment_app.services.voters import check_connection, delete_voter, save_voter
 from alignment_app.views.access import site_admin

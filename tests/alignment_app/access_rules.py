@@ -39,19 +39,22 @@ TO_CALL = {
     SIGNED_IN: "get_me list_alignments list_graphs",
     VIEWER: """
         get_graph get_version list_entities list_triples list_changes get_alignment get_standing
-        list_runs get_run get_voting evaluate_run list_cases get_case list_decisions list_audits get_audit
+        list_runs get_run get_voting evaluate_run get_evaluation
+        list_cases get_case list_decisions list_audits get_audit
         list_imports list_exports get_export
     """,
     CURATOR: "decide undo_decision decide_many undo_batch start_audit judge_link accept_audit undo_acceptance",
     ADMIN: """
         upload_version delete_version read_again change_alignment delete_alignment compare_version move_to_version
-        list_members set_member remove_member
+        list_members set_member remove_member list_invitations invite withdraw_invitation
         start_run delete_run cancel_run list_voters add_voting resume_voting vote_more download_votes
         create_import take_back_import create_export download_export export_changes
     """,
     SITE_ADMIN: """
         upload_graph rename_graph delete_graph create_alignment
         list_reconciliation open_reconciliation revoke_reconciliation
+        list_users add_user change_user make_password_link get_workers list_jobs cancel_job retry_job
+        list_site_voters add_voter get_voter change_voter delete_voter try_voter
     """,
 }
 

@@ -3,7 +3,10 @@ from pathlib import Path
 import pytest
 from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
+from django.http import QueryDict
 from django.urls import reverse
+from django.utils.html import escape
+from django.utils.http import urlencode
 
 from alignment_app.jobs import cancel
 from alignment_app.models.jobs import Job
@@ -28,7 +31,13 @@ def reference(alignment, admin):
 
 @pytest.fixture
 def show(admin_client, alignment):
-    return lambda **query: admin_client.get(reverse("evaluation", args=[alignment.pk]), query)
+    def load(**query):
+        page = admin_client.get(
+            address := reverse("evaluation", args=[alignment.pk], query=QueryDict(urlencode(query, doseq=True)))
+        )
+        return admin_client.post(address) if f'hx-post="{escape(address)}"' in page.text else page
+
+    return load
 
 
 def figures(response):
@@ -50,6 +59,12 @@ def test_the_figures_are_those_of_the_runs_links(run, reference, show):
     assert f"{found.f1:.3f}" in response.text
     assert response.text.count('<svg class="plot"') == 3
     assert "<b>answers" not in response.text
+
+
+def test_a_get_stores_nothing(run, reference, admin_client):
+    assert admin_client.get(reverse("evaluation", args=[run.alignment_id])).context["waiting"]
+    assert admin_client.get(f"/api/v1/alignments/{run.alignment_id}/runs/{run.pk}/evaluation").status_code == 404
+    assert not run.measurements.exists()
 
 
 def test_runs_stand_side_by_side(run, reference, show, alignment, admin):

@@ -11,33 +11,12 @@ from django.urls import reverse
 
 from alignment_app.models.access import Role
 from alignment_app.services.members import set_role
-from alignment_app.services.tokens import create_token
 from benchmarks.stand_in import stand_in_server
+from tests.alignment_app.api.program import Program
 from tests.alignment_app.conftest import demo_file
 from tests.alignment_app.linking import PAIRS, REFERENCE
 from tests.alignment_app.stored import populate
 from tests.alignment_app.working import drain
-
-
-class Program:
-    def __init__(self, user, under=""):
-        self.client = Client(
-            enforce_csrf_checks=True, headers={"Authorization": f"Bearer {create_token(user, 'test')}"}
-        )
-        self.root = f"/api/v1/{under}"
-
-    def get(self, path="", status=200, **query):
-        return self._answer(self.client.get(self.root + path, query), status)
-
-    def send(self, path="", status=200, method="POST", **body):
-        return self._answer(self.client.generic(method, self.root + path, json.dumps(body), "application/json"), status)
-
-    def upload(self, path, status, **form):
-        return self._answer(self.client.post(self.root + path, form), status)
-
-    def _answer(self, reply, status):
-        assert reply.status_code == status, reply.getvalue()
-        return reply.json() if reply.get("Content-Type") == "application/json" else reply.getvalue()
 
 
 @pytest.fixture
@@ -154,7 +133,9 @@ def test_audit_evaluation_and_export(api, run):
     api.send(f"/audits/{audit['id']}/acceptance", method="DELETE")
     assert api.send(f"/exports/{receipt['id']}/changes", 201)["counts"] == {"retracted": audit["population"] - 1}
     api.upload("/imports", 201, use="reference", file=ContentFile(REFERENCE.read_bytes(), "reference.tsv"))
-    assert api.get(f"/runs/{run.pk}/evaluation")["results"][0]["figures"]["f1"] > 0
+    measured = api.send(f"/runs/{run.pk}/evaluation")
+    assert measured["results"][0]["figures"]["f1"] > 0
+    assert api.get(f"/runs/{run.pk}/evaluation") == measured
 
 
 def test_moving_to_a_new_version(api, admin, alignment):

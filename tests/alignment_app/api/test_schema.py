@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import content_type_conformance, response_schema_conformance
 
+from alignment_app.models.jobs import Job
 from alignment_app.services.tokens import create_token
 from benchmarks.stand_in import stand_in_server
 from tests.alignment_app.stored import populate
@@ -36,9 +37,15 @@ def kept_connection(db):
         signal.connect(close_old_connections)
 
 
-def test_no_request_causes_a_server_error_or_an_undeclared_reply(kept_connection):
+@pytest.fixture
+def ids(kept_connection):
+    """The stand-in stays up, as the one server that is ever asked: made-up voters are rolled back untested."""
     with stand_in_server() as url:
-        ids = populate(url) | {"number": 0}
+        ids = populate(url)
+        yield ids | {"number": 0, "user_id": User.objects.latest("pk").pk, "job_id": Job.objects.latest("pk").pk}
+
+
+def test_no_request_causes_a_server_error_or_an_undeclared_reply(ids):
     headers = {"Authorization": f"Bearer {create_token(User.objects.get(username='admin'), 'fuzzing')}"}
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema", get_wsgi_application(), headers=headers)
     operations, succeeded = [result.ok() for result in schema.get_all_operations()], set()
