@@ -1,14 +1,22 @@
-"""Writing many rows without building a model instance for each, which costs ten times the insert."""
+"""Many rows at once. A model instance for each would cost ten times the insert."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 
 ROWS_A_DELETE = 20_000
 VALUES_A_STATEMENT = 999  # which any SQLite takes
+
+Item = TypeVar("Item")
+
+
+def chunks(items: Iterable[Item], size: int = 900) -> Iterator[list[Item]]:
+    """Pieces small enough for one `IN (...)`."""
+    listed = list(items)
+    return (listed[start : start + size] for start in range(0, len(listed), size))
 
 
 def insert_rows(

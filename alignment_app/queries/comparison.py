@@ -10,10 +10,10 @@ from urllib.parse import unquote
 
 from django.utils.text import Truncator
 
+from alignment_app.models.bulk import chunks
 from alignment_app.models.cases import Claim
 from alignment_app.models.graphs import Entity, GraphVersion
 from alignment_app.models.runs import Run
-from alignment_app.queries.decisions import chunks
 from alignment_app.queries.neighbours import NearTriple, triples_around
 from reasoning.review.comparison import NAMES, Fact, Partner, Property, Row, align_facts
 from reasoning.review.outlook import LINKED

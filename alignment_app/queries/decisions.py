@@ -2,25 +2,18 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from django.contrib.auth.models import User
 from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
 
 from alignment_app.models.alignments import Alignment
+from alignment_app.models.bulk import chunks
 from alignment_app.models.decisions import Decision
 from alignment_app.models.graphs import Entity
 from reasoning.links import Decided, Link, Status
 from reasoning.review.outlook import unlisted_rate
 
 Kind = Decision.Kind
-Item = TypeVar("Item")
-
-
-def chunks(items: Iterable[Item], size: int = 900) -> Iterator[list[Item]]:
-    """Pieces small enough for one `IN (...)`."""
-    listed = list(items)
-    return (listed[start : start + size] for start in range(0, len(listed), size))
 
 
 def live(alignment: Alignment) -> QuerySet[Decision]:

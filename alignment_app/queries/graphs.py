@@ -7,9 +7,9 @@ from django.core.files.storage import default_storage
 from django.db.models import Q, QuerySet
 
 from alignment_app.models.alignments import Alignment
+from alignment_app.models.bulk import chunks
 from alignment_app.models.graphs import Entity, GraphVersion
 from alignment_app.models.runs import Run
-from alignment_app.queries.decisions import chunks
 from reasoning.errors import KgalignError
 from reasoning.formats.snapshot import load_snapshot
 from reasoning.graph import Graph

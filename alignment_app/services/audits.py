@@ -8,12 +8,12 @@ from django.db.models import Max
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.audits import Audit, AuditedLink
-from alignment_app.models.bulk import insert_rows
+from alignment_app.models.bulk import chunks, insert_rows
 from alignment_app.models.decisions import Batch, Decision
 from alignment_app.models.graphs import Entity
 from alignment_app.queries.access import access_to
 from alignment_app.queries.audits import band, sample_of, tally
-from alignment_app.queries.decisions import Position, chunks, positions
+from alignment_app.queries.decisions import Position, positions
 from alignment_app.services.batches import record_batch, undo_batch
 from alignment_app.services.bulk_actions import may_act_in_bulk
 from alignment_app.services.cases import locked

@@ -15,10 +15,10 @@ from django.utils import timezone
 
 from alignment_app.jobs import JobKind, Work, enqueue
 from alignment_app.models.alignments import Alignment
-from alignment_app.models.bulk import insert_rows
+from alignment_app.models.bulk import chunks, insert_rows
 from alignment_app.models.decisions import Batch, Decision
 from alignment_app.models.jobs import Job, Queue
-from alignment_app.queries.decisions import chunks, numbers_of, standing
+from alignment_app.queries.decisions import numbers_of, standing
 from alignment_app.services.cases import follow_batch, locked
 from alignment_app.services.decisions import BATCH_COLUMNS, Conflict, proposed_probabilities
 from reasoning.errors import KgalignError

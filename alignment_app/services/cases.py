@@ -10,12 +10,12 @@ from django.db.models import Max
 
 from alignment_app.jobs import JobKind, Work, enqueue
 from alignment_app.models.alignments import Alignment
-from alignment_app.models.bulk import insert_rows
+from alignment_app.models.bulk import chunks, insert_rows
 from alignment_app.models.cases import Case, Claim
 from alignment_app.models.decisions import Batch, Decision
 from alignment_app.models.jobs import Queue
 from alignment_app.models.runs import Candidate, Run
-from alignment_app.queries.decisions import Position, chunks, numbers_of, positions, unlisted_so_far
+from alignment_app.queries.decisions import Position, numbers_of, positions, unlisted_so_far
 from alignment_app.queries.runs import load_problem
 from alignment_app.services import census
 from alignment_app.services.feedback import (

@@ -9,10 +9,11 @@ from django.db.models import Q
 
 from alignment_app.models.access import Role
 from alignment_app.models.alignments import Alignment
+from alignment_app.models.bulk import chunks
 from alignment_app.models.cases import Claim
 from alignment_app.models.decisions import Decision
 from alignment_app.queries.access import access_to
-from alignment_app.queries.decisions import Position, chunks, live, numbers_of, positions, standing, unlisted_so_far
+from alignment_app.queries.decisions import Position, live, numbers_of, positions, standing, unlisted_so_far
 from alignment_app.services.cases import follow, locked
 from alignment_app.services.feedback import learn
 from alignment_app.services.leases import release

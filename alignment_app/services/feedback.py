@@ -11,10 +11,9 @@ import numpy as np
 from django.db import connection, models
 from django.db.models import F, Q
 
-from alignment_app.models.bulk import insert_rows
+from alignment_app.models.bulk import chunks, insert_rows
 from alignment_app.models.cases import Case, Claim, Experience
 from alignment_app.models.runs import Run
-from alignment_app.queries.decisions import chunks
 from alignment_app.queries.neighbours import neighbours_of
 from alignment_app.services import census
 from reasoning.review import neighbours

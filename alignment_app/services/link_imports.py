@@ -11,11 +11,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from alignment_app.models.alignments import Alignment
-from alignment_app.models.bulk import insert_rows
+from alignment_app.models.bulk import chunks, insert_rows
 from alignment_app.models.decisions import Batch
 from alignment_app.models.graphs import GraphVersion
 from alignment_app.models.references import LinkImport, ReferenceLink
-from alignment_app.queries.decisions import chunks
 from alignment_app.services.batches import record_batch, undo_batch
 from alignment_app.services.uploads import local_copy
 from reasoning.errors import InputError, KgalignError

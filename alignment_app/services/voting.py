@@ -8,11 +8,10 @@ from typing import Any
 from django.db import transaction
 
 from alignment_app.jobs import JobKind, Work, cancel, enqueue
-from alignment_app.models.bulk import insert_rows
+from alignment_app.models.bulk import chunks, insert_rows
 from alignment_app.models.jobs import Job, Queue
 from alignment_app.models.runs import Run
 from alignment_app.models.votes import Ballot, Election
-from alignment_app.queries.decisions import chunks
 from alignment_app.queries.runs import load_problem, load_retrieval
 from alignment_app.queries.votes import (
     as_ballot,
