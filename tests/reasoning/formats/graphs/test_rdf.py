@@ -7,7 +7,7 @@ import pytest
 from reasoning.errors import Cancelled
 from reasoning.formats import options
 from reasoning.formats.graphs import read_graph, read_pair
-from tests.reasoning.formats.graphs.contents import attributes, names, relations, warned, whole, zipped
+from tests.reasoning.formats.graphs.contents import attributes, names, relations, warned, whole, workbook, zipped
 
 PREFIXES = """@prefix : <http://e/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> . @prefix foaf: <http://xmlns.com/foaf/0.1/> .
@@ -167,12 +167,21 @@ def test_refusals_name_the_place_and_cause(refusal, case):
         ("MAX_UNPACKED_BYTES", "g.zip", "unpacked, it is past the limit"),
         ("RATIO_APPLIES_FROM_BYTES", "g.nt.gz", "400 times its size"),
         ("MAX_TABLE_BYTES", "t.csv.gz", "for this format"),
+        ("MAX_TABLE_BYTES", "t.xlsx", "for a table"),
+        ("MAX_UNPACKED_BYTES", "t.xlsx", "unpacked, it is past the limit"),
     ],
 )
 def test_size_limits(refusal, monkeypatch, limit, name, message):
     monkeypatch.setattr(options, limit, 100)
     content = b" " * 2_000_000
-    assert message in refusal(name, zipped({"g.nt": content}) if name == "g.zip" else gzip.compress(content))
+    packed = {"g.zip": zipped({"g.nt": content}), "t.xlsx": workbook(S=[["id", "name"], [1, "Alder"]])}
+    assert message in refusal(name, packed.get(name) or gzip.compress(content))
+
+
+def test_an_archive_s_files_are_counted(read, refusal, monkeypatch):
+    monkeypatch.setattr(options, "MAX_ARCHIVE_MEMBERS", 2)
+    assert names(read("g.zip", zipped({"g.ttl": TURTLE, "README": ""})))
+    assert "limit of 2 files" in refusal("g.zip", zipped({"g.ttl": TURTLE, "README": "", "LICENSE": ""}))
 
 
 def test_reading_can_be_cancelled_from_inside_the_parser(tmp_path):

@@ -78,6 +78,15 @@ def test_csv_disarms_only_the_ids_that_could_call_something(tmp_path):
     assert [(row["source_id"], row["target_id"]) for row in rows_of(path)] == [("'=A1", "-5"), ("'@SUM(1)", "@handle")]
 
 
+@pytest.mark.parametrize("suffix", [".tsv", ".csv", ".sssom.tsv"])
+@pytest.mark.parametrize("text", ["=1+1", "+1+1", "-1+1", "@SUM(1)", "\t=1+1"])
+def test_no_name_or_author_starts_a_formula(tmp_path, suffix, text):
+    write_links([Link("urn:a", "urn:b", Status.CONFIRMED, 0.5, text, text, text)], path := tmp_path / f"x{suffix}")
+    *_, cells = csv.reader(path.read_text("utf-8-sig").splitlines(), "excel" if suffix == ".csv" else "excel-tab")
+    assert sum(text.strip() in cell for cell in cells) >= 2
+    assert not [cell for cell in cells if cell.strip().startswith(tuple("=+-@"))]
+
+
 def test_a_workbook_holds_text_and_no_formula(tmp_path):
     write_links([Link("0033", "9e42", Status.SEED, 0.5, "=1+1", "<r><t>x</t></r>")], path := tmp_path / "x.xlsx")
     cells = openpyxl.load_workbook(path).active[2][:6]
