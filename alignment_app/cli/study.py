@@ -86,9 +86,12 @@ def _voting_rows(arguments: argparse.Namespace, workspace: "Workspace") -> Itera
 
     if "none" in (arguments.llm or ()):
         raise KgalignError(f"the study {arguments.study} is about voting, so it needs a model")
+    key = os.environ.get("KGALIGN_LLM_KEY", "")
+    if key and len({llm for llm in arguments.llm or () if is_server(llm)}) > 1:
+        raise KgalignError("KGALIGN_LLM_KEY would be sent to several servers; unset it, or study one server at a time")
     deepest = voting.COUNTS[-1 if arguments.study == "count" else 0]
     settings = replace(retrieval_settings(arguments), candidate_count=deepest)
-    benchmark, key = read_benchmark(arguments, workspace.progress), os.environ.get("KGALIGN_LLM_KEY", "")
+    benchmark = read_benchmark(arguments, workspace.progress)
     voters = [
         connect(llm, model, key, progress=workspace.progress)
         for llm in arguments.llm or [""]

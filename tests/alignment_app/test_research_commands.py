@@ -7,6 +7,7 @@ import pytest
 
 from alignment_app.cli import main
 from tests.alignment_app.test_align_command import DEMO, GRAPHS, REFERENCE, align, scratch  # noqa: F401
+from tests.reasoning.llm.scripted import says, scripted
 from tests.twins import twins, write_encoder
 
 SEEDS = ["--seeds", str(DEMO / "seeds.tsv")]
@@ -106,3 +107,12 @@ def test_a_voting_study_with_a_real_small_model(rows):
 def test_a_mistake_gets_one_message(arguments, message, capsys):
     assert main(list(map(str, arguments))) == 1
     assert message in capsys.readouterr().err.splitlines()[-1]
+
+
+def test_a_study_gives_one_servers_key_to_no_other(monkeypatch, capsys):
+    monkeypatch.setenv("KGALIGN_LLM_KEY", "sk-very-secret")
+    with scripted(lambda body: says("B")) as one, scripted(lambda body: says("B")) as other:
+        flags = ["--encoder", "none", "--cases", 1, "--llm", one.url, "--llm", other.url]
+        assert main(list(map(str, ["study", "models", *GRAPHS, REFERENCE, *SEEDS, *flags]))) == 1
+    assert "several servers" in capsys.readouterr().err
+    assert not one.keys | other.keys
