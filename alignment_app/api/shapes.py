@@ -69,7 +69,7 @@ def upload(**options: Any) -> Field:
     return serializers.FileField(max_length=255, **options)
 
 
-def fields_of(form: type[forms.BaseForm], *, optional: bool = False) -> dict[str, Field]:
+def fields_of(form: "type[forms.Form | forms.ModelForm[Any]]", *, optional: bool = False) -> dict[str, Field]:
     """A page's fields as the API's, so that both have the same limits and help. One left out is as the page starts.
 
     With `optional`, for a change, none is needed and none has a default.

@@ -1,4 +1,4 @@
-"""The site's users. Nothing here leads to a site admin's sign-in, which would outlive a stolen token."""
+"""The site's users. Nothing here leads to a site admin's sign-in, which would outlive the token."""
 
 from typing import Any
 

@@ -41,6 +41,8 @@ def measurable_runs(alignment: Alignment) -> QuerySet[Run]:
 
 def kept_measurement(run: Run, reference: LinkImport, complete: bool) -> Measurement | None:
     """Finished, or with a job under way; None if it has yet to be asked for."""
+    if run.ended is None:
+        return None
     kept = run.measurements.filter(reference=reference, complete=complete, run_ended=run.ended).first()
     return kept if kept and (kept.finished or (kept.job and kept.job.active)) else None
 
