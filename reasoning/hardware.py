@@ -16,3 +16,8 @@ def fast_dtype() -> torch.dtype:
     else:
         native = device().type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def multiplies_bytes() -> bool:
+    """Whether torch has a fast product of 8-bit matrices here. Without AVX-512 VNNI it uses a plain loop."""
+    return bool(device().type == "cpu" and torch.cpu._is_vnni_supported())

@@ -103,7 +103,6 @@ def _look_up(cache: sqlite3.Connection, texts: set[str]) -> dict[str, bytes]:
 
 
 def _load(model: str, progress: Progress) -> Any:
-    from reasoning.hardware import fast_dtype
     from reasoning.hub import fetch_model
 
     identity = model_identity(model)
@@ -111,20 +110,19 @@ def _load(model: str, progress: Progress) -> Any:
         folder = fetch_model(model, progress)
         progress("Loading the encoder")
         _loaded.clear()
-        _loaded[identity] = _in_precision(read_model(model, folder), fast_dtype()).eval()
+        _loaded[identity] = _made_fast(read_model(model, folder)).eval()
     return _loaded[identity]
 
 
-def _in_precision(encoder: Any, dtype: Any) -> Any:
-    """Most of a multilingual BERT is its table of tokens. That stays on disk, and only the rows in use are cast."""
+def _made_fast(encoder: Any) -> Any:
+    """Only BERT is rounded to 8 bits: other kinds of model may have outlying activations, which that would ruin."""
+    from reasoning.hardware import fast_dtype, multiplies_bytes
+    from reasoning.retrieval.eight_bits import in_eight_bits
+
     model = getattr(encoder[0], "auto_model", None)
-    if model is None or model.config.model_type != "bert":
-        return encoder.to(dtype)
-    tokens = model.get_input_embeddings()
-    table, tokens.weight.data = tokens.weight.data, tokens.weight.data[:0]
-    encoder.to(dtype)
-    tokens.weight.data = table
-    tokens.register_forward_hook(lambda _module, _ids, rows: rows.to(dtype))
+    if model is None or model.config.model_type != "bert" or not multiplies_bytes():
+        return encoder.to(fast_dtype())
+    in_eight_bits(model.encoder)
     return encoder
 
 

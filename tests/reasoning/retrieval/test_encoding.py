@@ -27,7 +27,13 @@ def test_the_fast_path_gives_the_models_own_vectors():
     texts = ["Moscow", "Москва", "Moscow", "", "a name of rather more tokens than the others", "word " * 600]
     plain = encoding.read_model(SMALL_MODEL, fetch_model(SMALL_MODEL)).encode(texts, normalize_embeddings=True)
     fast = encode(SMALL_MODEL, texts)
-    assert ((fast * plain).sum(1) / np.linalg.norm(fast, axis=1) > 0.995).all()
+    assert ((fast * plain).sum(1) / np.linalg.norm(fast, axis=1) > 0.99).all()  # 8 bits cost up to .006
+
+
+def test_a_vector_does_not_depend_on_the_texts_beside_it():
+    alone = encode(SMALL_MODEL, ["Moscow"])[0]
+    among = encode(SMALL_MODEL, ["Moscow", "Paris", "!", "水", "the", "1999"])[0]
+    assert alone @ among / np.linalg.norm(alone) / np.linalg.norm(among) > 0.9999
 
 
 def test_encoding_can_be_cancelled():
