@@ -22,6 +22,7 @@ from django.utils import timezone
 from alignment_app.jobs import JobKind, Work, enqueue
 from alignment_app.models.graphs import GraphVersion, KnowledgeGraph
 from alignment_app.models.jobs import Job, Queue
+from alignment_app.queries.graph_lists import deletable_versions
 from alignment_app.queries.graphs import is_in_use
 from alignment_app.queries.versions import SIDES
 from alignment_app.services.comparisons import compare_versions
@@ -92,14 +93,15 @@ def add_version(user: User, graph: KnowledgeGraph, file: "File[Any]", options: R
 
 @transaction.atomic
 def read_again(user: User, version: GraphVersion, options: ReadOptions) -> GraphVersion:
-    """A new version from the same file. If it is read, and nothing uses the old one by then, it takes its place."""
+    """A new version from the same file. It takes the old one's place, if by then the user could have deleted that."""
     version = GraphVersion.objects.select_for_update().get(pk=version.pk)
     if version.state != State.READY or not version.file.name:
         raise KgalignError(f"{version} has no file to read again.")
     if options.member != version.options.get("member", "") and not user.is_staff and version.uploaded_by != user:
         raise KgalignError("Only a site admin, or whoever uploaded the archive, may read another of its files.")
     upload = Upload(version.file.name, version.file_name, version.checksum)
-    return _add_version(user, version.graph, upload, options, replaces=version.pk)
+    replaces = version.pk if deletable_versions(user).filter(pk=version.pk).exists() else None
+    return _add_version(user, version.graph, upload, options, replaces)
 
 
 def rename_graph(graph: KnowledgeGraph, name: str) -> None:

@@ -147,6 +147,13 @@ def test_a_failed_reading_or_a_version_in_use_is_not_replaced(admin):
     assert list(states) == [("ready", 1), ("failed", 2), ("ready", 2)]
 
 
+def test_reading_somebody_elses_version_again_does_not_delete_it(admin):
+    version = ready(admin, TABLE)
+    read_again(User.objects.create(username="other"), version, ReadOptions(name_column="latin"))
+    drain()
+    assert list(version.graph.versions.order_by("pk").values_list("state", "number")) == [("ready", 1), ("ready", 2)]
+
+
 def test_an_archive_brings_both_graphs_and_its_links(admin, admin_client):
     admin_client.post(reverse("graph_upload"), {"source": file(zipped(CODED), "pair.zip")})
     drain()
