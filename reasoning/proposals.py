@@ -16,3 +16,4 @@ class Proposals:
     file: str  # for messages
     rows: list[Proposal]  # each pair once, and each source's together in rank order
     probabilities: bool = False  # the scores are probabilities
+    warnings: tuple[str, ...] = ()  # what reading left out or guessed

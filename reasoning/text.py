@@ -5,6 +5,7 @@ import re
 import unicodedata
 from urllib.parse import unquote
 
+DIGITS = re.compile("[0-9]+")
 # Only the accents of alphabets: in other scripts a combining mark is part of the letter.
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0000\u00ad\u200b-\u200f\ufeff]")
 _STROKED = str.maketrans(
@@ -14,7 +15,6 @@ _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _CAMEL_JOINT = re.compile(r"(?<=[a-zà-ÿ])(?=[A-ZÀ-Þ])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 _REFERENCE = re.compile(r"&#?\w+;")
-_DIGIT = re.compile("[0-9]")
 _WORD = re.compile("(?<![A-Za-z0-9])[A-Za-z]{3,}(?![A-Za-z0-9])")
 _MINTED = re.compile(
     r"[0-9a-fA-F]{8}-[0-9a-fA-F]{4}-|[0-9a-fA-F]{16}|^[QPL][0-9]{2,}$|^[mg]\.[01][0-9a-z_]+$|^[A-Za-z]*[_:-]?[0-9]{7,}$"
@@ -76,6 +76,6 @@ def is_minted(text: str) -> bool:
 
 def looks_opaque(text: str) -> bool:
     """Whether this has digits and no word. So has `U2`: only the company that it keeps can tell it from an id."""
-    if not text.isascii() or not _DIGIT.search(text):
+    if not text.isascii() or not DIGITS.search(text):
         return False
     return not _WORD.search(text) or is_minted(text)

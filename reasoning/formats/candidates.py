@@ -1,6 +1,6 @@
 """Reading a table of candidates, our own or another tool's."""
 
-import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from os import PathLike
@@ -8,14 +8,19 @@ from pathlib import Path
 
 from reasoning.formats.files import InputFile
 from reasoning.formats.options import ReadOptions
-from reasoning.formats.rows import Row, read_rows
+from reasoning.formats.other_formats import refuse_other_formats
+from reasoning.formats.records import PAIR_HEADERS, find_records, number_in
+from reasoning.formats.rows import read_rows
 from reasoning.proposals import Proposal, Proposals
-from reasoning.text import words
 
 DEFAULTS = ReadOptions()
-SOURCE_HEADERS = ("source id", "source", "subject id", "entity1", "left id")
-TARGET_HEADERS = ("target id", "target", "object id", "entity2", "right id", "candidate id", "candidate")
-SCORE_HEADERS = ("probability", "score", "similarity", "confidence", "distance")
+SCORES = ("probability", "score", "similarity", "confidence", "distance")
+HEADERS = {
+    "source id": PAIR_HEADERS["source"],
+    "target id": PAIR_HEADERS["target"] + " candidateid candidate",
+    **{name: name for name in ("rank", *SCORES)},
+}
+THOUSANDS = re.compile("-?[1-9][0-9]{0,2},[0-9]{3}")
 EXPECTED = "name the columns source_id and target_id, and add rank, or one of probability, score and distance"
 
 
@@ -24,51 +29,44 @@ def read_candidates(
 ) -> Proposals:
     """The rank is the file's own if it has one, and otherwise follows the score. Raises `InputError`."""
     file = InputFile(Path(path), options, name or "")
-    rows = read_rows(file)
-    header = next(rows, Row(1, []))
-    source, target, rank, score = (
-        _column(header, names) for names in (SOURCE_HEADERS, TARGET_HEADERS, ("rank",), SCORE_HEADERS)
-    )
-    if not (source and target and (rank or score)):
-        raise file.error(EXPECTED, header.line)
+    refuse_other_formats(file)
+    if not (rows := list(read_rows(file))):
+        raise file.error("the file is empty")
+    records = find_records(rows, HEADERS, {"source id", "target id"}, file)
+    if records is None or records.columns.keys().isdisjoint(("rank", *SCORES)):
+        raise file.error(EXPECTED, (records.header if records else rows[0]).line)
+    score = next((name for name in SCORES if name in records.columns), None)
     lists: dict[str, list[tuple[float, str, float | None]]] = defaultdict(list)
-    for row in rows:
-        value = _score(row, score, file) if score else None
-        place = _number(row, rank, file) if rank else -(value or 0)
-        lists[_cell(row, source, file)].append((place, _cell(row, target, file), value))
+    for line, cells in records:
+        source_id, target_id = (_cell(cells, name, line, file) for name in ("source id", "target id"))
+        value = _score(cells, score, line, file) if score else None
+        place = _number(cells, "rank", line, file) if "rank" in cells else -(value or 0)
+        lists[source_id].append((place, target_id, value))
     if not lists:
-        raise file.error("it has a header and no candidates", header.line)
-    return Proposals(file.name, list(_ranked(lists)), probabilities=score is not None and score[1] == "probability")
+        raise file.error("it has a header and no candidates", records.header.line)
+    return Proposals(file.name, list(_ranked(lists)), score == "probability", tuple(file.warnings))
 
 
-def _column(header: Row, names: tuple[str, ...]) -> tuple[int, str] | None:
-    headers = [" ".join(words(cell)) for cell in header.cells]
-    return next(((headers.index(name), name) for name in names if name in headers), None)
+def _cell(cells: dict[str, str], name: str, line: int, file: InputFile) -> str:
+    if not cells[name]:
+        raise file.error(f"the {name} is missing", line)
+    return cells[name]
 
 
-def _cell(row: Row, column: tuple[int, str], file: InputFile) -> str:
-    place, name = column
-    if place >= len(row.cells) or not row.cells[place]:
-        raise file.error(f"the {name} is missing", row.line)
-    return row.cells[place]
-
-
-def _number(row: Row, column: tuple[int, str], file: InputFile) -> float:
-    text = _cell(row, column, file)
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not abs(number) < 1e15:
-        raise file.error(f"the {column[1]} {text[:50]!r} is not a usable number", row.line)
+def _number(cells: dict[str, str], name: str, line: int, file: InputFile) -> float:
+    text = _cell(cells, name, line, file)
+    if not abs(number := number_in(text)) < 1e15:
+        raise file.error(f"the {name} {text[:50]!r} is not a usable number", line)
+    if THOUSANDS.fullmatch(text) and file.separator != ";":  # semicolons go with decimal commas
+        raise file.error(f"the comma in the {name} {text!r} may mark thousands or decimals; write it without one", line)
     return number
 
 
-def _score(row: Row, column: tuple[int, str], file: InputFile) -> float:
-    number = _number(row, column, file)
-    if column[1] == "probability" and not 0 <= number <= 1:
-        raise file.error(f"{number:g} is not a probability; if these are other scores, call the column score", row.line)
-    return -number if column[1] == "distance" else number
+def _score(cells: dict[str, str], name: str, line: int, file: InputFile) -> float:
+    number = _number(cells, name, line, file)
+    if name == "probability" and not 0 <= number <= 1:
+        raise file.error(f"{number:g} is not a probability; if these are other scores, call the column score", line)
+    return -number if name == "distance" else number
 
 
 def _ranked(lists: dict[str, list[tuple[float, str, float | None]]]) -> Iterator[Proposal]:

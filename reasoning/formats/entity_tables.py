@@ -7,7 +7,9 @@ from hashlib import blake2b
 
 from reasoning.formats.builder import GraphBuilder
 from reasoning.formats.files import InputFile
+from reasoning.formats.table_body import IRI
 from reasoning.formats.tables import Table, unnamed_column
+from reasoning.formats.triple_tables import bare, literal
 from reasoning.formats.vocabulary import ALIASES, FAMILY_NAMES, GIVEN_NAMES, IDS, NAMES, TYPES, phrase
 from reasoning.graph import Graph
 from reasoning.text import fold, looks_opaque, words
@@ -24,6 +26,8 @@ SAMPLE = 1000
 def entity_graph(table: Table, file: InputFile) -> tuple[Graph, str, str]:
     """The graph, its id column and its name column. Either is empty if the table has none."""
     columns = {header: _cleared(header, cells, file) for header, cells in _without_row_numbers(table, file).items()}
+    if all(header.startswith("?") for header in columns):  # SPARQL's TSV, whose cells are written as in Turtle
+        columns = {header: [literal(bare(cell)).text for cell in cells] for header, cells in columns.items()}
     name_column = _chosen(file.options.name_column, columns, file) or _name_column(columns, file)
     id_column = _chosen(file.options.id_column, columns, file) or _id_column(columns, name_column, file)
     ids = _ids(columns, id_column, table.lines, file)
@@ -64,7 +68,10 @@ def _without_row_numbers(table: Table, file: InputFile) -> dict[str, Sequence[st
     columns: dict[str, Sequence[str]] = dict(zip(table.headers, table.columns, strict=True))
     first = table.headers[0]
     counter = table.header_row and len(columns) > 1 and phrase(first) in ROW_NUMBERS
-    if counter and fold(first) != fold(file.options.id_column) and _counts_rows(columns[first]):
+    # Once rows are filtered or sorted, their numbers no longer count up.
+    beside_ids = any(phrase(header) in IDS for header in columns) and phrase(first) in ("column1", "unnamed0")
+    numbered = counter and (_counts_rows(columns[first]) or (beside_ids and all(map(str.isdigit, columns[first]))))
+    if numbered and fold(first) != fold(file.options.id_column):
         file.warn(f"The first column, {first!r}, only counts the rows, so it was left out.")
         del columns[first]
     return columns
@@ -128,11 +135,18 @@ def _id_column(columns: dict[str, Sequence[str]], name_column: str, file: InputF
         return called
     likely = [*filter(_is_id_header, columns), next(iter(columns)), *filter(None, [name_column])]
     unique = next((header for header in likely if _is_unique(columns[header])), "")
+    if not unique and name_column and _are_iris_of(columns[first := next(iter(columns))], columns[name_column]):
+        return first
     if not unique:
         file.warn("No column of ids was found, so each row's id is made from its content, and changes with it.")
     elif not _is_id_header(unique):
         file.warn(f"No column is called an id, so {unique!r}, whose values all differ, was taken for the ids.")
     return unique
+
+
+def _are_iris_of(cells: Sequence[str], names: Sequence[str]) -> bool:
+    """A query's results repeat an entity's IRI and name, once for each of its values."""
+    return all(map(IRI.match, cells)) and len(set(zip(cells, names, strict=True))) == len(set(cells))
 
 
 def _is_private_key(header: str, cells: Sequence[str], file: InputFile) -> bool:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -21,9 +22,9 @@ from reasoning.formats.options import ReadOptions
 from reasoning.progress import Progress, silent
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030", "cp932", "cp1251"]
+BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 PACKED_SUFFIXES = (".gz", ".gzip", ".bz2", ".xz", ".zip")
 BROKEN_PACKING = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-ZIP_MAGIC = b"PK\x03\x04"
 CHUNK_BYTES = 1 << 20
 
 
@@ -113,12 +114,15 @@ class InputFile:
         if match is None:
             raise self.error("it is not text in an encoding that can be recognised; name its encoding")
         self.encoding = match.encoding
-        if not self.encoding.startswith(("utf", "ascii")):
-            self.warn(
-                f"The text is not UTF-8 and was read as {self.encoding}. If letters look wrong, name its encoding."
-            )
         with self.decoding():
-            return str(match).removeprefix("\ufeff")
+            text = str(match).removeprefix("\ufeff")
+        if not self.encoding.startswith("utf") and (odd := BEYOND_ASCII.search(text)):
+            instance = " ".join(text[max(0, odd.start() - 10) : odd.end() + 10].split())
+            self.warn(
+                f"The text is not UTF-8 and was read as {self.encoding}, as in {instance!r}. "
+                "If letters look wrong, name its encoding."
+            )
+        return text
 
     @contextmanager
     def decoding(self, line: Callable[[], int] = lambda: 1) -> Iterator[None]:
@@ -141,7 +145,7 @@ class InputFile:
 
     def _zip_members(self) -> list[str]:
         with self._open_packed() as packed:
-            if packed.read(4) != ZIP_MAGIC:
+            if packed.read(4) != b"PK\x03\x04":
                 return []
             try:
                 names = zipfile.ZipFile(packed).namelist()
@@ -179,7 +183,9 @@ def check_unpacked(file: InputFile, unpacked: int, packed: int) -> None:
 
 
 def _is_litter(member: str) -> bool:
-    return member.endswith("/") or member.startswith("__MACOSX/") or PurePosixPath(member).name.startswith(".")
+    name = PurePosixPath(member).name.lower()
+    hidden = name.startswith((".", "~$")) or name in ("thumbs.db", "desktop.ini")
+    return hidden or member.endswith("/") or member.startswith("__MACOSX/")
 
 
 def _decompressed(stream: io.BufferedReader) -> io.BufferedIOBase:

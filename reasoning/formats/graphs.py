@@ -12,6 +12,7 @@ from reasoning.formats.builder import GraphBuilder
 from reasoning.formats.entity_tables import entity_graph
 from reasoning.formats.files import InputFile
 from reasoning.formats.options import FORMATS, LAYOUTS, MAX_ID_BYTES, ReadOptions
+from reasoning.formats.other_formats import refuse_other_formats
 from reasoning.formats.rdf import rdf_format, statements
 from reasoning.formats.rdf_graphs import fits_as_id, gather
 from reasoning.formats.reading import Reading
@@ -76,6 +77,7 @@ def _without_collection() -> Iterator[None]:
 
 
 def _read(file: InputFile) -> Reading:
+    refuse_other_formats(file)
     used = replace(file.options, member=file.member)
     if layout := pair_layout(file):
         if not file.member:

@@ -10,7 +10,7 @@ from typing import IO, Any, cast
 from pyoxigraph import Quad, RdfFormat, parse
 
 from reasoning.formats.files import CHUNK_BYTES, InputFile
-from reasoning.formats.json_text import prepared_json
+from reasoning.formats.json_text import prepared_json, with_plain_number
 from reasoning.formats.options import MAX_NESTING
 from reasoning.formats.xml_text import PlainXml
 
@@ -40,7 +40,6 @@ SYNTAXES = {
     "jsonld": RdfFormat.JSON_LD,
 }
 XML_START = re.compile(r"\s*<(\?xml|!DOCTYPE|!--|[\w.-]+(:[\w.-]+)?\s+[\w:.-]+\s*=)")
-HTML_START = re.compile(r"\s*<(!doctype html|html[\s>])", re.IGNORECASE)
 TURTLE_START = re.compile(r"^[ \t]*(@prefix\s|@base\s|(?i:prefix)\s+[\w.-]*:\s*<|(?i:base)\s+<)", re.MULTILINE)
 TRIPLE_START = re.compile(r"^[ \t]*(<[^<>\n]*>|_:\S+)\s+<[^<>\n]*>\s+[<\"_].*[.;,]\s*$", re.MULTILINE)
 QUAD_END = re.compile(r"^(\S+[ \t]+){2}\S.*[ \t]<[^<>\n]*>[ \t]*\.\s*$", re.MULTILINE)
@@ -52,6 +51,9 @@ TRIPLE_TERM = re.compile(rb"<<\(|\)>>")
 PLAINER = {
     "Quads must be followed by a dot": "a statement does not end with a dot",
     "No LoadDocumentCallback": "a context lies elsewhere, and nothing is fetched; paste it into the file",
+    "XML namespaces are required": "it is plain XML, not RDF/XML; convert it to a table or to RDF",
+    "The JSON already contains one root": "it holds several JSON values; put them in one list, or save them as CSV",
+    "Unexpected char: ": "it is not valid JSON, which allows no comments, NaN or text around it",
     "Invalid UTF-8": "it is not UTF-8 text; name its encoding",
     "Unexpected end": "the file ends in the middle of a statement; it may be cut short, or a quotation mark left open",
 }
@@ -61,12 +63,10 @@ def rdf_format(file: InputFile) -> str | None:
     """The file's RDF syntax, as a key of `RDF_FORMATS`; None if it is not RDF."""
     if file.options.format:
         return file.options.format if file.options.format in SYNTAXES else None
-    if file.is_workbook or "mimetype" in file.members:
+    if file.is_workbook:
         return None
     with file.decoding():
         head = file.head().decode(_encoding(file), "replace").removeprefix("\ufeff")
-    if HTML_START.match(head):
-        raise file.error("it is a web page, not a table or RDF; the download may have failed")
     return None if file.suffix in (".csv", ".tsv", ".xlsx") else _format_of(head, SUFFIXES.get(file.suffix))
 
 
@@ -109,7 +109,8 @@ def statements(file: InputFile, format: str) -> Iterator[Quad]:
         else:
             pieces = _shallow(_as_utf8(stream, file), file)
         try:
-            yield from _parsed(pieces, format, file)
+            parsed = _parsed(pieces, format, file)
+            yield from map(with_plain_number, parsed) if format == "jsonld" else parsed
         except SyntaxError as error:
             raise file.error(_cause(error.msg), error.lineno or (xml.line if xml else None)) from None
         except MemoryError as error:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from reasoning.formats.files import ZIP_MAGIC, InputFile
+from reasoning.formats.files import InputFile
 from reasoning.formats.options import MAX_TABLE_BYTES
 from reasoning.formats.sheets import sheet_rows
 from reasoning.formats.vocabulary import known_headers, phrase
@@ -16,42 +16,25 @@ from reasoning.formats.vocabulary import known_headers, phrase
 SEPARATORS = "\t,;|"
 SAMPLE_CHARACTERS = 1 << 18
 SAMPLE_ROWS = 100
+HEADER_WITHIN_ROWS = 30
 EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 QUALIFIED_ID = re.compile("[a-z]{1,30}[_ ]id", re.IGNORECASE)  # as tables of links and candidates are headed
-OTHER_FORMATS = {
-    (0, b"\xd0\xcf\x11\xe0"): "it is an old or password-protected Office file; save it as .xlsx or CSV",
-    (0, b"%PDF-"): "it is a PDF document, not a table or RDF",
-    (0, b"PAR1\x15"): "it is a Parquet file; save it as CSV",
-    (0, b"SQLite format 3"): "it is a database; export its table as CSV",
-    (0, b"7z\xbc\xaf"): "it is a 7z archive; pack it with zip, gzip or bzip2",
-    (0, b"\x28\xb5\x2f\xfd"): "it is packed with Zstandard; pack it with zip, gzip or bzip2",
-    (257, b"ustar\0"): "it is a tar archive; pack it with zip",
-    (257, b"ustar  \0"): "it is a tar archive; pack it with zip",
-}
 
 
 class Row(NamedTuple):
     line: int  # where it starts, from 1
     cells: list[str]
 
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
 
 def read_rows(file: InputFile) -> Iterator[Row]:
     """Every row that holds something, the header and any title among them. Cells are stripped of outer space."""
-    _refuse_other_formats(file)
     if file.is_workbook or (file.options.format or file.suffix[1:]) == "xlsx":
         return map(Row._make, sheet_rows(file))
     return split_rows(file.text(), file)
-
-
-def _refuse_other_formats(file: InputFile) -> None:
-    if "mimetype" in file.members:
-        raise file.error("it is an OpenDocument file; save it as .xlsx or CSV")
-    head = file.head()
-    if head.startswith(ZIP_MAGIC) and not file.is_workbook:
-        raise file.error("it is a workbook or an archive that was packed once more; unpack it first")
-    for (start, magic), cause in OTHER_FORMATS.items():
-        if head.startswith(magic, start):
-            raise file.error(cause)
 
 
 def split_rows(text: str, file: InputFile, separator: str = "") -> Iterator[Row]:
@@ -66,7 +49,10 @@ def split_rows(text: str, file: InputFile, separator: str = "") -> Iterator[Row]
     file.separator = separator = _named_separator(file) or separator or _best_separator(text)
     for line, cells in _records(io.StringIO(text, newline=None).readlines(), separator, file):
         stripped = [cell.strip() for cell in cells]
-        if any(stripped):
+        content = "".join(stripped)
+        if len(content) > 3 and not content.strip("-=+:|"):  # as Markdown and database shells draw their tables
+            file.warn("Lines of dashes were left out.")
+        elif content:
             yield Row(line, stripped)
 
 

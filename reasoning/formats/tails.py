@@ -5,13 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from unicodedata import normalize
 
-from reasoning.text import is_minted, looks_opaque, readable, split_iri
+from reasoning.text import DIGITS, is_minted, looks_opaque, readable, split_iri
 
 SAMPLE = 1000
 ALL_OPAQUE = 0.8  # of a namespace's tails: the rest are codes that happen to spell something
 SOME_OPAQUE = 0.2  # below this, `U2` and `1984` are names
 SELF_FRAGMENTS = ("#this", "#me", "#id", "#it", "#i", "#thing", "#entity", "#Concept")
-DIGITS = re.compile("[0-9]+")
 PATH_START = re.compile(r"[A-Za-z][\w+.-]*:\S|[#/.]|[a-z0-9_.-]+[/#]")
 FOLDER = re.compile(r"[a-z][a-z0-9_.:-]*|")
 

@@ -10,7 +10,8 @@ from pyoxigraph import Literal, RdfFormat, parse
 
 from reasoning.formats.builder import GraphBuilder
 from reasoning.formats.files import InputFile
-from reasoning.formats.tables import IRI, Table, triple_places
+from reasoning.formats.table_body import IRI
+from reasoning.formats.tables import Table, triple_places
 from reasoning.formats.vocabulary import RDF_TYPE, STRING_TYPES
 from reasoning.graph import Value
 from reasoning.text import fold

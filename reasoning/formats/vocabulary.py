@@ -54,6 +54,7 @@ FAMILY_NAMES = _phrases(
 IDS = _phrases("id identifier uri iri entityid recordid recid uuid guid uid key qid identifiant kennung 编号 編號")
 TYPES = _phrases("type class rdftype entitytype")
 TOTALS = _phrases("total totals grandtotal sum summe gesamt totale totaal итого 合计 合計")
+SUBTOTALS = _phrases("subtotal subtotals zwischensumme soustotal subtotale subtotaal 小计 小計")
 TRIPLE_HEADERS = (
     _phrases("subject s subj head h source from entity sujet subjekt"),
     _phrases("predicate p pred relation r rel relationship property attribute predicat pradikat"),

@@ -66,14 +66,14 @@ def _resolve(proposals: Proposals, problem: Problem) -> tuple[Ranking, tuple[str
     fits = (source >= 0) & (target >= 0)
     if sum(row.source_id in targets and row.target_id in sources for row in rows) > 2 * fits.sum():
         raise InputError(proposals.file, "the columns look swapped: put the source graph's ids under source_id")
-    notes: tuple[str, ...] = ()
+    notes = tuple(f"{proposals.file}: {warning}" for warning in proposals.warnings)
     if not fits.all():
         first = int(fits.argmin())
         side, id_ = ("source", rows[first].source_id) if source[first] < 0 else ("target", rows[first].target_id)
         example = f"the {side} graph has no {id_[:200]!r}, for one"
         if not fits.any():
             raise InputError(proposals.file, f"none of its candidates matches the two graphs: {example}")
-        notes = (f"{proposals.file}: left out {(~fits).sum():,} of {len(rows):,} candidates; {example}.",)
+        notes += (f"{proposals.file}: left out {(~fits).sum():,} of {len(rows):,} candidates; {example}.",)
     score = np.array([-np.log(row.rank) if row.score is None else row.score for row in rows], np.float32)[:, None]
     ranking = Ranking(source, target, score, _unit_range(score), (CHANNEL,))
     return ranking.take(np.flatnonzero(fits)[np.argsort(source[fits], kind="stable")]), notes

@@ -1,7 +1,6 @@
 """What the words and predicates in a file of links claim."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 from reasoning.formats.files import InputFile
 from reasoning.formats.links.resolving import counted
+from reasoning.formats.records import number_in
 from reasoning.links import Link, Status
 
 SAME = {"=", "sameas", "exactmatch", "equivalentclass", "equivalentproperty", "equivalence", "p2888"}
@@ -54,12 +54,7 @@ def word_status(word: str) -> Status | None:
 def probability_in(text: str, file: InputFile) -> float | None:
     if not text:
         return None
-    text = unicodedata.normalize("NFKC", text)
-    try:
-        number = float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        number = -1
-    if 0 <= number <= 1:
+    if 0 <= (number := number_in(text)) <= 1:
         return number
     file.warn("some probabilities are not numbers from 0 to 1; their links were read without them")
     return None

@@ -11,6 +11,7 @@ from reasoning.formats.links.rdf_reader import alignment_links, is_alignment, rd
 from reasoning.formats.links.sssom_reader import is_sssom, sssom_links
 from reasoning.formats.links.table_reader import table_links
 from reasoning.formats.options import ReadOptions
+from reasoning.formats.other_formats import refuse_other_formats
 from reasoning.formats.rdf import rdf_format, statements
 from reasoning.formats.rows import read_rows, split_rows
 from reasoning.links import Link
@@ -39,6 +40,7 @@ def read_links(
 
 
 def _links(file: InputFile) -> Iterator[Link]:
+    refuse_other_formats(file)
     if not file.head().strip():
         raise file.error("the file is empty")
     syntax = rdf_format(file)
@@ -47,10 +49,10 @@ def _links(file: InputFile) -> Iterator[Link]:
     if syntax:
         return links_among(rdf_links(statements(file, syntax), file), file, "statement")
     if file.is_workbook:
-        return links_among(table_links(read_rows(file), file), file, "row")
+        return links_among(table_links(list(read_rows(file)), file), file, "row")
     text = file.text()
     start = text[:4096].strip()
     if file.suffix == ".qs" or COMMAND.fullmatch(start.partition("\n")[0].strip()):
         return quickstatement_links(text.splitlines(), file.name)
-    rows = sssom_links(text, file) if is_sssom(file, start) else table_links(split_rows(text, file), file)
+    rows = sssom_links(text, file) if is_sssom(file, start) else table_links(list(split_rows(text, file)), file)
     return links_among(rows, file, "row")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import chain, islice, takewhile
+from itertools import takewhile
 from typing import Any
 from urllib.parse import unquote
 
@@ -11,9 +11,9 @@ import yaml
 from reasoning.formats.files import InputFile
 from reasoning.formats.links.cells import unguarded
 from reasoning.formats.links.claims import LeftOut, predicate_status, probability_in, time_in, word_status
-from reasoning.formats.links.sssom_writer import BUILT_IN_PREFIXES, CURATORS
-from reasoning.formats.links.table_reader import HEADER_WITHIN_ROWS, below, cells_of
-from reasoning.formats.rows import Row, split_rows
+from reasoning.formats.links.sssom_writer import BUILT_IN_PREFIXES, COLUMNS, CURATORS
+from reasoning.formats.records import bare_header, find_records
+from reasoning.formats.rows import split_rows
 from reasoning.links import Link, Status
 
 # A spreadsheet that saves the file pads the lines of its metadata with separators, and quotes some.
@@ -21,6 +21,7 @@ METADATA_LINE = re.compile(r'[\s,;]*$|"?#')
 NO_TERM = {"sssom:NoTermFound", "sssom:NoMapping", BUILT_IN_PREFIXES["sssom"] + "NoTermFound"}
 NOTED_STATUS = re.compile("status: ([^;]*)")
 REQUIRED = ("subject_id", "predicate_id", "object_id")
+HEADERS = {column: bare_header(column) for column in COLUMNS}
 MAX_METADATA_CHARACTERS = 1 << 20
 
 
@@ -32,20 +33,14 @@ def is_sssom(file: InputFile, start: str) -> bool:
 def sssom_links(text: str, file: InputFile) -> Iterator[Link | LeftOut]:
     lines = re.split(r"\r\n?|\n", text)
     metadata = list(takewhile(METADATA_LINE.match, lines))
-    rows = split_rows("\n" * len(metadata) + "\n".join(lines[len(metadata) :]), file)
+    rows = list(split_rows("\n" * len(metadata) + "\n".join(lines[len(metadata) :]), file))
     prefixes = BUILT_IN_PREFIXES | _curie_map(metadata, file)
-    top = list(islice(rows, HEADER_WITHIN_ROWS)) or [Row(len(metadata), [])]
-    header = next((row for row in top if REQUIRED[0] in _columns(row)), top[0])
-    columns = _columns(header)
-    if lacking := [column for column in REQUIRED if column not in columns]:
-        raise file.error(f"an SSSOM table needs the column {lacking[0]}", header.line)
-    for row in chain(below(header, top, file), rows):
-        if row.cells != header.cells:
-            yield _link(cells_of(row, header, columns, file), prefixes, file)
-
-
-def _columns(header: Row) -> dict[str, int]:
-    return {re.sub(r"[ -]", "_", cell.lower()): at for at, cell in enumerate(header.cells)}
+    records = find_records(rows, HEADERS, {REQUIRED[0]}, file)
+    if records is None:
+        raise file.error(f"an SSSOM table needs the column {REQUIRED[0]}", rows[0].line if rows else len(metadata))
+    if lacking := [column for column in REQUIRED if column not in records.columns]:
+        raise file.error(f"an SSSOM table needs the column {lacking[0]}", records.header.line)
+    return (_link(cells, prefixes, file) for _, cells in records)
 
 
 def _curie_map(lines: list[str], file: InputFile) -> dict[str, str]:

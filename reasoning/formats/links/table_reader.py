@@ -1,22 +1,15 @@
 """Links from a table, with our header, another tool's, or none."""
 
-import re
 from collections.abc import Iterator
-from itertools import chain, islice
 
 from reasoning.formats.files import InputFile
 from reasoning.formats.links.cells import CALLING_FORMULA, unguarded
 from reasoning.formats.links.claims import LeftOut, predicate_status, probability_in, time_in, word_status
+from reasoning.formats.records import PAIR_HEADERS, Records, bare_header, find_records
 from reasoning.formats.rows import Row
 from reasoning.links import Link, Status
 
-Columns = dict[str, int]
-
-HEADER_WITHIN_ROWS = 30
-# Without case, spaces or punctuation; the first that a table has is taken.
-HEADERS = {
-    "source": "sourceid sourceiri sourceuri subjectid srcentity leftid ltableid id1 entity1 source subject left",
-    "target": "targetid targetiri targeturi objectid tgtentity rightid rtableid id2 entity2 target object right",
+HEADERS = PAIR_HEADERS | {
     "status": "status",
     "verdict": "match ismatch matching decision judgement judgment verdict correct gold label",
     "predicate": "predicateid predicate relation",
@@ -31,49 +24,41 @@ HEADERS = {
 NAME_THE_COLUMNS = "head the two columns of ids source_id and target_id"
 
 
-def table_links(rows: Iterator[Row], file: InputFile) -> Iterator[Link | LeftOut]:
-    top = list(islice(rows, HEADER_WITHIN_ROWS))
-    header = next((row for row in top if {"source", "target"} <= _columns(row).keys()), None)
-    if header is None:
-        yield from _plain_pairs(chain(top, rows), file)
+def table_links(rows: list[Row], file: InputFile) -> Iterator[Link | LeftOut]:
+    records = find_records(rows, HEADERS, {"source", "target"}, file)
+    if records is None:
+        yield from _plain_pairs(rows, file)
         return
-    columns, body = _columns(header), [*below(header, top, file), *rows]
-    if "verdict" in columns and header.cells[columns["verdict"]].lower() == "label":  # often a name instead
-        verdicts = _statuses_in(body[:HEADER_WITHIN_ROWS], columns["verdict"])
-        columns = columns if any(verdicts) else {key: at for key, at in columns.items() if key != "verdict"}
+    columns = records.columns
+    labelled = "verdict" in columns and bare_header(records.header.cells[columns["verdict"]]) == "label"
+    if labelled and not any(_statuses(records, columns["verdict"])):  # a label is often a name instead
+        del columns["verdict"]
+    if "verdict" not in columns:
+        _check_for_unheeded_verdicts(records, file)
     # Where links are marked as such, an empty status means that nobody has got to the row.
-    marked = "status" in columns and any(status and status.positive for status in _statuses_in(body, columns["status"]))
-    for row in body:
-        if row.cells != header.cells:
-            cells = cells_of(row, header, columns, file)
-            unmarked = marked and not (cells["status"] or cells.get("verdict"))
-            yield LeftOut("without a status") if unmarked else _link(cells, row.line, file)
+    marked = "status" in columns and any(status and status.positive for status in _statuses(records, columns["status"]))
+    for line, cells in records:
+        unmarked = marked and not (cells["status"] or cells.get("verdict"))
+        yield LeftOut("without a status") if unmarked else _link(cells, line, file)
 
 
-def _statuses_in(rows: list[Row], column: int) -> Iterator[Status | None]:
-    return (word_status(cell) for row in rows for cell in row.cells[column:][:1])
+def _statuses(records: Records, place: int) -> set[Status | None]:
+    return set(map(word_status, records.values(place)))
 
 
-def below(header: Row, top: list[Row], file: InputFile) -> list[Row]:
-    if place := top.index(header):
-        file.warn(f"line {header.line} was taken as the header, and the text above it was left out")
-    return top[place + 1 :]
+def _check_for_unheeded_verdicts(records: Records, file: InputFile) -> None:
+    """A reviewer's column may be called anything. Passing over it would make links of the rows that it refuses."""
+    for place, header in enumerate(records.header.cells):
+        if header and place not in records.columns.values():
+            statuses = _statuses(records, place)
+            if Status.REJECTED in statuses and None not in statuses:
+                doubt = f"the column {header[:80]!r} may say which rows are links; if it does, call it match"
+                if any(value[0].isalpha() for value in records.values(place)):
+                    raise file.error(f"{doubt}, and otherwise remove it", records.header.line)
+                file.warn(doubt)
 
 
-def cells_of(row: Row, header: Row, columns: Columns, file: InputFile) -> dict[str, str]:
-    if any(row.cells[len(header.cells) :]):
-        cause = f"the row has {len(row.cells)} cells and the header {len(header.cells)}"
-        raise file.error(f"{cause}; quote any cell that holds the separator", row.line)
-    return {key: row.cells[at] if at < len(row.cells) else "" for key, at in columns.items()}
-
-
-def _columns(row: Row) -> Columns:
-    places = {re.sub(r"[\W_]+", "", cell.lower()): at for at, cell in reversed(list(enumerate(row.cells)))}
-    found = {key: [places[word] for word in words.split() if word in places] for key, words in HEADERS.items()}
-    return {key: at[0] for key, at in found.items() if at}
-
-
-def _plain_pairs(rows: Iterator[Row], file: InputFile) -> Iterator[Link | LeftOut]:
+def _plain_pairs(rows: list[Row], file: InputFile) -> Iterator[Link | LeftOut]:
     """A header in unknown words is read as a link, and is later reported for its unknown ids."""
     for row in rows:
         filled = [cell for cell in row.cells if cell]

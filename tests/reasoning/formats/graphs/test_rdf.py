@@ -24,7 +24,7 @@ PLACE = XML.format('<e:Place rdf:about="http://e/q1"><e:name>Zürich</e:name></e
         ("g.ttl.bz2", bz2.compress(TURTLE.encode())),
         ("g.ttl.xz", lzma.compress(TURTLE.encode())),
         ("unpacked by the browser.ttl.gz", TURTLE),
-        ("g.zip", zipped({"dump/g.ttl": TURTLE, "README.md": "x", "__MACOSX/dump/._g.ttl": "x"})),
+        ("g.zip", zipped({"dump/g.ttl": TURTLE, "README.md": "x", "Thumbs.db": "x", "__MACOSX/dump/._g.ttl": "x"})),
         ("g.zip", zipped({"g.ttl.gz": gzip.compress(TURTLE.encode())})),
         ("g.owl", TURTLE),
         ("g.nt", TURTLE),
@@ -128,12 +128,21 @@ def test_schema_org_is_read_without_being_fetched(read):
     assert names(read("g.json", content)) == {"http://e/1": "Alder"}
 
 
+def test_json_numbers_are_not_rewritten(read):
+    graph = read("g.json", '{"@id": "http://e/1", "http://e/size": [87.88, 0.001, -1200.5, 7, "9E1"]}').graph
+    assert {value.text for value in graph.values} == {"87.88", "0.001", "-1200.5", "7", "9E1"}
+
+
 LAUGHS = [f'<!ENTITY a{level + 1} "{f"&a{level};" * 10}">' for level in range(9)]
 LAUGHING = XML.format("<e:A><e:p>&a9;</e:p></e:A>")
 REFUSALS = {
     "cut short": ("g.ttl", TURTLE[:-9], "g.ttl, line 3: the file ends in the middle"),
     "XML cut short": ("g.rdf", PLACE[:-10], "cut short"),
     "not RDF/XML": ("g.rdf", XML.format("\n<e:A>text</e:A>\n\n"), "g.rdf, line 3: "),
+    "plain XML": ("g.xml", '<?xml version="1.0"?><trees><tree id="1"/></trees>', "plain XML, not RDF/XML"),
+    "plain JSON": ("g.json", '[{"id": 1, "name": "Alder"}]', "plain JSON, not JSON-LD"),
+    "JSON lines": ("g.jsonl", '{"@id": "e:1"}\n{"@id": "e:2"}', "line 2: it holds several JSON values"),
+    "a comment in JSON": ("g.json", '{"@id": "e:1"\n// mine\n}', "line 2: it is not valid JSON"),
     "OWL/XML": ("g.owl", '<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "OWL/XML"),
     "not UTF-8": ("g.ttl", TURTLE.encode("latin-1"), "line 3: it is not UTF-8 text; name its encoding"),
     "XML not in UTF-8": ("g.rdf", PLACE.encode("latin-1"), "line 2: it is not utf-8 text"),

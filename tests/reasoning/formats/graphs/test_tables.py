@@ -5,8 +5,14 @@ import pytest
 
 from tests.reasoning.formats.graphs.contents import attributes, names, relations, warned, whole, workbook
 
+
+def numbered(indexes, lines, separator=","):
+    return "".join(f"{index}{separator}{line}\n" for index, line in zip(indexes, lines, strict=True))
+
+
 CLEAN = 'id,name,note\n007,Crème brûlée,"sweet, burnt"\n8,Kaiserschmarrn à la Müller,torn\n9,Pâté en croûte,\n'
 SEMICOLONS = CLEAN.replace(",", ";").replace('"sweet; burnt"', "sweet, burnt")
+RULED = SEMICOLONS.replace("007", "---;---;---\n007")
 AS_SAVED = {
     "semicolons": SEMICOLONS,
     "tabs": SEMICOLONS.replace(";", "\t"),
@@ -25,7 +31,13 @@ AS_SAVED = {
     "a total": CLEAN + "Total,,3\n",
     "a note below": CLEAN + "\nSource: the kitchen\n",
     "a repeated header": CLEAN.replace("8,", "id,name,note\n8,"),
-    "a row index": "".join(f"{index},{line}\n" for index, line in zip(["", 0, 1, 2], CLEAN.splitlines(), strict=True)),
+    "files joined with their BOMs": "\ufeff" + CLEAN.replace("8,", '\ufeff"id",name,note\n8,'),
+    "Markdown": "".join(f"| {line.replace(';', ' | ')} |\n" for line in RULED.splitlines()),
+    "a database shell": RULED.replace(";", " | ").replace("--- | --- | ---", "---+---+---") + "(3 rows)\n",
+    "headings and subtotals": CLEAN.replace("007", "French,,\n007").replace("8,", "Subtotal,,1\nOthers\n8,"),
+    "R's row names": "id\tname\tnote\n" + numbered("123", SEMICOLONS.splitlines()[1:], ";").replace(";", "\t"),
+    "a filtered row index": numbered(["", 8, 2, 5], CLEAN.splitlines()),
+    "a row index": numbered(["", 0, 1, 2], CLEAN.splitlines()),
     "ids as formulas": CLEAN.replace("007", '="007"').replace("8,", '="8",').replace("9,", '="9",'),
     "NULL": CLEAN.replace("croûte,", "croûte,NULL"),
     "NUL": CLEAN.replace("torn", "to\0rn"),
@@ -42,7 +54,18 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(read, form):
 
 
 @pytest.mark.parametrize(
-    "form", ["titles", "a total", "a note below", "a repeated header", "a row index", "NULL", "NUL"]
+    "form",
+    [
+        "titles",
+        "a total",
+        "a note below",
+        "a repeated header",
+        "a row index",
+        "NULL",
+        "NUL",
+        "Markdown",
+        "headings and subtotals",
+    ],
 )
 def test_nothing_is_left_out_in_silence(read, form):
     assert read("saved.csv", AS_SAVED[form]).warnings
@@ -67,6 +90,48 @@ def test_nothing_is_left_out_in_silence(read, form):
 )
 def test_ids_and_names(read, content, expected):
     assert names(read("t.csv", content)) == expected
+
+
+TREES = [["id", "name", "height", "planted"], ["1", "Alder", "20.5", "1990-03-01"], ["2", "Birch", "18", "2001-11-30"]]
+
+
+def as_csv(rows):
+    return "".join(",".join(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(("name", "saved"), [("t.csv", as_csv), ("t.xlsx", lambda rows: workbook(S=rows))])
+@pytest.mark.parametrize(
+    "described",
+    [",,m,", "-,-,[m],YYYY-MM-DD", "Unit,,(m²),", "#code,#name,#size+m,#date", "int,string,float,date\n,,m,"],
+)
+def test_units_and_types_under_the_header_are_no_entity(read, name, saved, described):
+    reading = read(name, saved([TREES[0], *(line.split(",") for line in described.split("\n")), *TREES[1:]]))
+    assert whole(reading.graph) == whole(read(name, saved(TREES)).graph)
+    assert warned(reading, "Line 2 seems to give the columns' units")
+
+
+@pytest.mark.parametrize("first", ["0,,tall,", ",Yew,tall,", ",,3,", "0,(unnamed),-,-", "x,Text,n/a,", "7,,,"])
+def test_a_first_row_with_an_id_a_name_or_a_number_is_an_entity(read, first):
+    assert len(read("t.csv", as_csv([TREES[0], first.split(","), *TREES[1:]])).graph) == 3
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '?item\t?itemLabel\n<http://e/1>\t"Alder"@en\n<http://e/2>\t"Birch"@en\n',
+        "item,itemLabel,height\nhttp://e/1,Alder,3\nhttp://e/1,Alder,4\nhttp://e/2,Birch,5\n",
+    ],
+)
+def test_the_results_of_a_sparql_query(read, content):
+    assert names(read("query.txt", content)) == {"http://e/1": "Alder", "http://e/2": "Birch"}
+
+
+def test_a_guessed_encoding_is_shown_at_work(read):
+    assert warned(read("t.csv", "id,name\n1,Łódź\n2,Kraków\n".encode("cp1250")), "£ódŸ")
+
+
+def test_rows_that_were_never_split_are_reported(read):
+    assert warned(read("t.xlsx", workbook(S=[["id,name"], ["1,Alder"]])), "whole in one cell")
 
 
 def test_a_table_s_own_key_is_no_evidence_but_a_unique_code_is(read):

@@ -47,6 +47,8 @@ def read(tmp_path):
         ("x.csv", "\ufeffTarget ID;Source ID;Probability\r\n\r\nbé ; 0033;0,5\r\n;;\r\n"),
         ("x.csv", "Our links,\nsource_id,target_id\n0033,bé\nsource_id,target_id\n"),
         ("x.txt", "SOURCE_ID\tTARGET_ID\r0033\tbé\r".encode("utf-16")),
+        ("x.md", "| source_id | target_id |\n|---|---|\n| 0033 | bé |\n"),
+        ("x.csv", "source_id,target_id,score\nstring,string,float\n0033,bé,1\nTotal,,1\n"),
         ("x.csv", "ltable_id,rtable_id,label\n0033,bé,1\n"),
         ("x.csv", "source,target,label\n0033,bé,Paris\n"),
     ],
@@ -64,6 +66,13 @@ def test_an_unmarked_row_among_marked_links_is_no_link(read):
     assert read("x.csv", "source_id,target_id,status\na,1,\nb,2,confirmed\n") == [("b", "2", "confirmed")]
     assert read.warnings == ["x.csv: left out 1 row without a status"]
     assert read("x.csv", "source_id,target_id,status\na,1,\nb,2,rejected\n")[0] == ("a", "1", "seed")
+
+
+def test_a_column_that_may_hold_verdicts_is_not_passed_over(read):
+    with pytest.raises(InputError, match="line 1: the column 'keep' may say which rows are links"):
+        read("x.csv", "source_id,target_id,status,keep\na,1,confirmed,no\nb,2,confirmed,\n")
+    assert len(read("x.csv", "source_id,target_id,fold,note\na,1,0,no\nb,2,1,a twin\n")) == 2
+    assert ["'fold'" in warning for warning in read.warnings] == [True]
 
 
 def test_a_verdict_column_is_obeyed(read):

@@ -29,6 +29,8 @@ def retrieve(proposals, seeds=0):
     [
         "source_id,target_id,rank\na,0033,1\na,y,0\na,y,7\n",
         "Source,Target,Score\na,0033,-4\na,y,12\n",
+        "Run 7\n\nSrcEntity;TgtEntity;Score\n;;[-]\na;0033;0,5\nSrcEntity;TgtEntity;Score\na;y;1,125\nTotal;;1,625\n",
+        "source_id,target_id,probability\na,0033,9%\na,y,75%\n",
         "source;candidate;distance\na;0033;0.5\na;y;0.1\n",
         "rank\ttarget_id\tsource_id\tprobability\n2\t0033\ta\t0.6\n1\ty\ta\t0.3\n",
     ],
@@ -41,6 +43,9 @@ def test_the_rank_is_the_files_own_or_follows_its_scores(read, text):
     ("text", "message"),
     [
         ("a,b\n1,2\n", "line 1: name the columns"),
+        ("", "the file is empty"),
+        ("source_id,target_id,score\ns1,t1,0,75\n", "line 2: the row has 4 cells"),
+        ('source_id,target_id,score\ns1,t1,"1,250"\n', "line 2: .* thousands or decimals"),
         ("source_id,target_id,rank\n", "no candidates"),
         ("source_id,target_id,score\ns1,t1,1\ns1,t2,nan\n", "line 3: the score 'nan' is not"),
         ("source_id,target_id,score\ns1,,1\n", "line 2: the target id is missing"),
@@ -59,6 +64,11 @@ def test_probabilities_are_believed_and_unknown_ids_reported(read):
     assert targets == ["t1", "t2"]
     assert retrieval.candidates.probability == pytest.approx([0.7, 0.2])
     assert "left out 1 of 3" in retrieval.notes[0]
+
+
+def test_what_reading_left_out_is_in_the_notes(read):
+    retrieval, _ = retrieve(read("Run 7\nsource_id,target_id,rank\ns1,t1,1\n"))
+    assert "listed.csv: Line 2 was taken as the header" in retrieval.notes[0]
 
 
 def test_other_scores_claim_no_link_without_seeds(read):
