@@ -8,6 +8,13 @@ from numpy.typing import NDArray
 
 from reasoning.graph import Floats, Mask, Numbers
 
+LINKED = 0.5 + 1e-3  # the probability above which a pair is a link; two rivals at even odds are not links
+
+
+def places(groups: Numbers) -> Numbers:
+    """Each row's place in its group, from 0. The groups are sorted."""
+    return (np.arange(len(groups)) - np.searchsorted(groups, groups)).astype(np.int32)
+
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
@@ -26,12 +33,12 @@ class Candidates:
     @property
     def rank(self) -> Numbers:
         """Each pair's place in its source's list, from 1."""
-        return (np.arange(len(self)) - np.searchsorted(self.source, self.source) + 1).astype(np.int32)
+        return places(self.source) + np.int32(1)
 
     @property
     def linked(self) -> Mask:
-        """The pairs that the engine stands behind. Two rivals at even odds are not links."""
-        return self.probability > 0.5 + 1e-3
+        """The pairs that the engine stands behind."""
+        return self.probability > LINKED
 
     def rows_of(self, source: int) -> slice:
         first, last = np.searchsorted(self.source, np.array([source, source + 1], self.source.dtype))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reasoning.candidates import LINKED as LINKED
 from reasoning.graph import Mask, Numbers
 from reasoning.review.rivals import Doubles
 
-LINKED = 0.5 + 1e-3  # as `Candidates.linked`
 UNCERTAIN = 0.1  # the expected errors from which a case is worth a look of its own
 CONTESTED = 0.2  # the share of a target that both a source and its rivals must hold
 UNLISTED = 0.05  # see `unlisted_rate`

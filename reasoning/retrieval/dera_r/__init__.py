@@ -5,7 +5,6 @@ Graphs", 2024.
 from dataclasses import dataclass
 from functools import partial
 
-import faiss
 import numpy as np
 
 from reasoning.candidates import Retrieval
@@ -15,7 +14,8 @@ from reasoning.problem import Problem
 from reasoning.progress import Progress
 from reasoning.retrieval.dera_r.descriptions import describe_entities
 from reasoning.retrieval.learning.encoders import Encoder, TextMethod
-from reasoning.retrieval.learning.ranking import Ranking, closeness, search
+from reasoning.retrieval.learning.ranking import Ranking, closeness
+from reasoning.retrieval.learning.search import search
 from reasoning.retrieval.learning.trained import Trained, answer
 from reasoning.retrieval.learning.tuning import Negatives, Recipe
 from reasoning.retrieval.selector import Workspace
@@ -48,8 +48,8 @@ class NearestTexts:
 
     def __call__(self, sources: Numbers, targets: Numbers, count: int) -> Ranking:
         sources, targets = sources[self.source[sources].any(axis=1)], targets[self.target[targets].any(axis=1)]
-        index, report = faiss.IndexFlatIP(self.target.shape[1]), partial(self.progress, "Searching")
-        query, key, cosine = search(index, self.source[sources], self.target[targets], count, report)
+        report = partial(self.progress, "Searching")
+        query, key, cosine = search("inner product", self.source[sources], self.target[targets], count, report)
         features = np.column_stack([closeness(cosine), cosine])
         return Ranking(sources[query], targets[key], features, cosine[:, None].clip(0, 1), ("description",))
 

@@ -5,7 +5,6 @@ EMNLP 2018. It reads structure and attribute names only, never an entity's name.
 from dataclasses import dataclass, replace
 from functools import partial
 
-import faiss
 import numpy as np
 from scipy import sparse
 
@@ -16,7 +15,8 @@ from reasoning.problem import Problem
 from reasoning.progress import Progress
 from reasoning.retrieval.gcn_align.inputs import View, adjacency, views
 from reasoning.retrieval.gcn_align.network import Network, Schedule
-from reasoning.retrieval.learning.ranking import Ranking, paired, search
+from reasoning.retrieval.learning.ranking import Ranking, paired
+from reasoning.retrieval.learning.search import search
 from reasoning.retrieval.learning.seeds import split_seeds
 from reasoning.retrieval.learning.trained import Trained, answer, usable_seeds
 from reasoning.retrieval.learning.training import training_folder
@@ -39,8 +39,8 @@ class Distances:
 
     def __call__(self, sources: Numbers, targets: Numbers, count: int) -> Ranking:
         mixed = np.hstack([vectors * np.float32(view.share) for view, vectors in self.vectors.items()])
-        index, report = faiss.IndexFlat(mixed.shape[1], faiss.METRIC_L1), partial(self.progress, "Searching")
-        query, key, distance = search(index, mixed[sources], mixed[targets + self.offset], count, report)
+        report = partial(self.progress, "Searching")
+        query, key, distance = search("L1", mixed[sources], mixed[targets + self.offset], count, report)
         pairs = sources[query], targets[key] + np.int32(self.offset)
         agreement = np.column_stack([paired(_agreement, vectors, vectors, *pairs) for vectors in self.vectors.values()])
         features = np.column_stack([-distance, np.nan_to_num(agreement)])

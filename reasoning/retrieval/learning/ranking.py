@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from reasoning.candidates import places
 from reasoning.graph import Floats, Numbers
 
-if TYPE_CHECKING:
-    import faiss
-
-SEARCH_CHUNK = 1024
 PAIR_CHUNK = 4096
 
 
@@ -49,11 +46,6 @@ class Ranker(Protocol):
     def __call__(self, sources: Numbers, targets: Numbers, count: int) -> Ranking: ...
 
 
-def places(groups: Numbers) -> Numbers:
-    """Each row's place in its group, from 0. The groups are sorted."""
-    return (np.arange(len(groups)) - np.searchsorted(groups, groups)).astype(np.int32)
-
-
 def pair_keys(source: Numbers, target: Numbers) -> NDArray[np.int64]:
     return source.astype(np.int64) << 32 | target
 
@@ -77,17 +69,3 @@ def closeness(cosine: Floats) -> Floats:
 def unit(vectors: Floats) -> Floats:
     """Rows of length 1. A row of zeros, which stands for nothing known, stays as it is."""
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12), np.float32)
-
-
-def search(
-    index: "faiss.Index", queries: Floats, keys: Floats, count: int, report: Callable[[int, int], None]
-) -> tuple[Numbers, Numbers, Floats]:
-    """Fills an empty index, and gives (query, key, the index's measure) for each query's nearest keys, in order."""
-    count = min(count, len(keys))
-    measures, found = np.empty((len(queries), count), np.float32), np.empty((len(queries), count), np.int32)
-    index.add(keys)
-    for start in range(0, len(queries) if count else 0, SEARCH_CHUNK):
-        report(start, len(queries))
-        chunk = slice(start, start + SEARCH_CHUNK)
-        measures[chunk], found[chunk] = index.search(queries[chunk], count)
-    return np.arange(len(queries), dtype=np.int32).repeat(count), found.ravel(), measures.ravel()

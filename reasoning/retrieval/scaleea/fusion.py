@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-import faiss
 import numpy as np
 
+from reasoning.candidates import places
 from reasoning.graph import Floats, Numbers
 from reasoning.progress import Progress, silent
-from reasoning.retrieval.learning.ranking import Ranking, closeness, pair_keys, paired, places, search
+from reasoning.retrieval.learning.ranking import Ranking, closeness, pair_keys, paired
+from reasoning.retrieval.learning.search import search
 from reasoning.settings import Channel
 
-HASH_BITS = 512
 SPARE = 20  # hashes only estimate a distance, so this many more are fetched and measured exactly
 
 
@@ -41,8 +41,8 @@ class Fusion:
         sources, targets = sources[queries[sources].any(axis=1)], targets[keys[targets].any(axis=1)]
         # Hyperplanes pass through the origin; vectors that all point one way would otherwise share most bits.
         centre = keys[targets].sum(axis=0) / max(len(targets), 1)
-        index, report = faiss.IndexLSH(keys.shape[1], HASH_BITS), partial(self.progress, f"Searching by {channel}")
-        query, key, _ = search(index, queries[sources] - centre, keys[targets] - centre, count + SPARE, report)
+        report = partial(self.progress, f"Searching by {channel}")
+        query, key, _ = search("LSH", queries[sources] - centre, keys[targets] - centre, count + SPARE, report)
         pairs = np.column_stack([sources[query], targets[key]])
         distance = 1 - self._cosines(channel, *pairs.T)
         order = np.lexsort((distance, pairs[:, 0]))
