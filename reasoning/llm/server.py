@@ -44,8 +44,9 @@ class ServerVoter:
         )
         self._pauses = PAUSES if patient else ()
         self._dialect = self._strikes = self._answered = 0
-        self.name = self._choose_model(model)
-        self.identity = f"{self._url} {self.name}"
+        listed = self._listed_models(needed=not model)
+        self.name = self._choose_model(model, list(listed))
+        self.identity = f"{self._url} {self.name}{listed.get(self.name, '')}"
 
     def measure(self, prompt: str) -> int:
         return len(prompt.encode(errors="replace")) // 3
@@ -116,16 +117,20 @@ class ServerVoter:
     def _unusable(self, error: Exception) -> ModelError:
         return ModelError(f"The server at {self._url} cannot be used: {self._explain(error)}")
 
-    def _choose_model(self, model: str) -> str:
-        """Asking for the list also finds a wrong address or key before any work is done."""
+    def _listed_models(self, needed: bool) -> dict[str, str]:
+        """Each name with what stands behind it. Asking also finds a wrong address or key before any work is done."""
         try:
-            names = [str(entry.id) for entry in _patiently(self._client.models.list, self._pauses[:2], Event()).data]
+            entries = _patiently(self._client.models.list, self._pauses[:2], Event()).data
+            return {str(entry.id): _weights(entry) for entry in entries}
         except openai.APIError as error:
-            if not model or _status(error) in (0, 401):
+            if needed or _status(error) in (0, 401):
                 raise self._unusable(error) from None
         except (ValueError, AttributeError, TypeError):
-            if not model:
+            if needed:
                 raise ModelError(f"{self._url} does not answer like an OpenAI-compatible server.") from None
+        return {}
+
+    def _choose_model(self, model: str, names: list[str]) -> str:
         # A server may know more names than it lists, or list none, so a given name is left for it to refuse.
         if model or len(names) == 1:
             return model or names[0]
@@ -160,6 +165,13 @@ def _patiently(request: Callable[[], Result], pauses: Sequence[float], stop: Eve
             if not _passing(error) or faults > FAULTS or stop.wait(_pause(error, pause)):
                 raise
     return request()
+
+
+def _weights(entry: object) -> str:
+    """What tells two models that are served under one alias apart: vLLM's `root`, and llama.cpp's sizes."""
+    meta = getattr(entry, "meta", None)
+    sizes = [meta.get("n_params"), meta.get("size")] if isinstance(meta, dict) else []
+    return "".join(f" {part}" for part in (getattr(entry, "root", None), *sizes) if part)
 
 
 def _status(error: Exception) -> int:

@@ -22,7 +22,7 @@ def prompt_of(body):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.send(200, {"data": [{"id": name} for name in self.server.models]})
+        self.send(200, {"data": [{"id": name, **self.server.details} for name in self.server.models]})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -58,6 +58,7 @@ def scripted(script, models=("scripted",)):
     """`script` turns a request's body into a reply, and may be replaced. The server keeps its `requests`."""
     with Server(("127.0.0.1", 0), Handler) as server:
         server.script, server.models, server.requests, server.keys = script, models, [], set()
+        server.details = {}
         server.lock, server.url = threading.Lock(), f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:

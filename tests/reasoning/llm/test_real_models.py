@@ -1,5 +1,7 @@
 """Small real models: in this process, and behind a real llama.cpp server."""
 
+import re
+
 import pytest
 
 from reasoning.errors import ModelError
@@ -77,6 +79,10 @@ def test_the_server_and_the_model_in_this_process_agree(url, smol):
     [served], [local] = replies(connect(url, key=KEY), question), replies(smol, question)
     assert (served.text, served.prompt_tokens) == (local.text, local.prompt_tokens)
     assert served.confidence == pytest.approx(local.confidence, abs=0.1)
+
+
+def test_the_server_s_answers_are_cached_by_the_model_s_size_too(url):
+    assert re.fullmatch(r"\S+ small [0-9]+ [0-9]+", connect(url, key=KEY).identity)
 
 
 def test_the_server_refuses_a_wrong_key(url):

@@ -156,6 +156,15 @@ def test_a_server_that_dies_is_given_up_and_nothing_is_paid_for_twice(tmp_path):
         assert ask(CachedVoter(connect(s.url, "another model"), tmp_path)) == [Reply("B")]
 
 
+@pytest.mark.parametrize("other", [{"root": "another/model"}, {"meta": {"n_params": 7, "size": 9}}])
+def test_another_model_under_the_same_name_is_asked_anew(tmp_path, other):
+    with scripted(in_turn(says("A"), says("B"))) as s:
+        answers = []
+        for s.details in ({"created": 1}, {"created": 2}, other):
+            answers += ask(CachedVoter(connect(s.url), tmp_path))
+    assert [(reply.text, reply.cached) for reply in answers] == [("A", False), ("A", True), ("B", False)]
+
+
 def test_the_model_must_be_named_when_there_are_several():
     with scripted(None, models=["one", "two"]) as s, pytest.raises(ModelError, match="It offers: one, two"):
         connect(s.url)
