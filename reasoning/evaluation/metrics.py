@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
+from urllib.parse import unquote
 
 import numpy as np
 
 from reasoning.candidates import Candidates
 from reasoning.errors import KgalignError
 from reasoning.evaluation.tables import Row
+from reasoning.text import is_absolute_iri
 
 Pair = tuple[Hashable, Hashable]
 Outcome = tuple[float, bool]  # a probability, and whether the pair was right
@@ -94,17 +96,37 @@ class Evaluation:
         return cls(**{protocol: Figures.from_json(figures) for protocol, figures in stored.items()})
 
 
+class _Spellings:
+    """SSSOM and RDF percent-encode IRIs that a table leaves as they are. A spelling that fits two ids fits neither."""
+
+    def __init__(self, ids: set[Hashable]) -> None:
+        self._ids = ids
+        self._by_decoded = defaultdict(list)
+        for id_ in ids:
+            if isinstance(id_, str) and is_absolute_iri(id_):
+                self._by_decoded[unquote(id_)].append(id_)
+
+    def own(self, id_: Hashable) -> Hashable:
+        fitting = self._by_decoded.get(unquote(id_), ()) if isinstance(id_, str) and id_ not in self._ids else ()
+        return fitting[0] if len(fitting) == 1 else id_
+
+
 class AnswerKey:
     """The reference links that were not given away as seeds."""
 
     def __init__(self, reference: Iterable[Pair], seeds: Iterable[Pair] = (), complete: bool = False) -> None:
-        self.seeds = set(seeds)
-        self.links = set(reference) - self.seeds
+        reference = set(reference)
+        self._source_ids, self._target_ids = (_Spellings({pair[end] for pair in reference}) for end in (0, 1))
+        self.seeds = {self.respelled(*seed) for seed in seeds}
+        self.links = reference - self.seeds
         if not self.links:
             raise KgalignError("There is nothing to evaluate: the reference holds no link beyond the seeds.")
         self.sources = {source for source, _ in self.links}
         self.targets = {target for _, target in self.links}
         self.complete = complete
+
+    def respelled(self, source: Hashable, target: Hashable) -> Pair:
+        return self._source_ids.own(source), self._target_ids.own(target)
 
     def judges(self, source: Hashable, target: Hashable) -> bool:
         """Most references leave true pairs out, so a pair of two entities that they never name is not wrong."""
@@ -121,7 +143,11 @@ def evaluate(key: AnswerKey, links: Iterable[Pair], candidates: Sequence[RankedP
     For the papers' protocol, targets outside the test set are struck from each list and the rest close ranks.
     A partner that was below the end of its list stays missing, so those figures are lower bounds.
     """
-    links = list(links)
+    links = [key.respelled(*link) for link in links]
+    if candidates and isinstance(candidates[0].source, str):
+        candidates = [
+            RankedPair(*key.respelled(row.source, row.target), row.rank, row.probability) for row in candidates
+        ]
     narrowed = [link for link in links if key.within_test_set(*link)]
     closed = _close_ranks(row for row in candidates or () if key.within_test_set(row.source, row.target))
     return Evaluation(

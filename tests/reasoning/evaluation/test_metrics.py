@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 
 from reasoning.errors import KgalignError
 from reasoning.evaluation.metrics import AnswerKey, RankedPair, evaluate, measure
+from reasoning.formats.links.reading import read_links
+from reasoning.formats.links.writing import write_links
+from reasoning.links import Link
 from tests import needs
 
 REFERENCE = [("a", "A"), ("b", "B"), ("c", "C"), ("d", "D")]
@@ -76,3 +79,17 @@ def test_an_independent_scorer_agrees(tmp_path_factory, reference, links, lists,
             csv.writer(file, "excel-tab").writerows([("source_id", "target_id", "rank", "probability"), *table])
     ours = measure(AnswerKey(reference, complete=complete), links, rows).headline()
     assert {name: value or 0 for name, value in ours.items()} == pytest.approx(score(*paths, complete))
+
+
+def test_a_format_s_percent_encoding_costs_no_link(tmp_path):
+    reference = [(f"http://a.org/{name}", f"http://b.org/{name}") for name in ("Zürich", "a b", "龜", "%22é")]
+    write_links([Link(*pair) for pair in reference], path := tmp_path / "x.sssom.tsv")
+    seed, *links = ((link.source_id, link.target_id) for link in read_links(path))
+    assert not set(links) & set(reference)
+    figures = evaluate(AnswerKey(reference, [seed]), links, [RankedPair(*link, 1, None) for link in links]).whole_graph
+    assert (figures.reference_links, figures.f1, figures.mrr) == (3, 1, 1)
+
+
+def test_ids_that_differ_only_in_their_encoding_stay_apart():
+    key = AnswerKey([("e:é", "x:1"), ("e:%C3%A9", "x:2"), ("%41", "x:3")])
+    assert evaluate(key, [("e:é", "x:2"), ("e:%c3%a9", "x:1"), ("A", "x:3")]).whole_graph.recall == 0
