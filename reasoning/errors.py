@@ -23,3 +23,8 @@ class ModelError(KgalignError):
 
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that reports to it."""
+
+
+def first_line(error: BaseException) -> str:
+    """A library's failure, short enough to quote in one of ours."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

@@ -9,7 +9,7 @@ from typing import Any
 from huggingface_hub import snapshot_download
 from tqdm import tqdm
 
-from reasoning.errors import Cancelled, ModelError
+from reasoning.errors import Cancelled, ModelError, first_line
 from reasoning.progress import Progress, silent
 
 # Data only. Pickled weights and a repository's own Python would run a stranger's code.
@@ -102,7 +102,7 @@ def _advice(name: str, error: BaseException) -> str:
             f"The model {name} was not found on the Hugging Face hub, or is not open to you. Check its name, "
             "set HF_TOKEN if it is gated, or name a folder that holds it."
         )
-    cause = str(error).strip().partition("\n")[0] or type(error).__name__
+    cause = first_line(error)
     return (
         f"The model {name} could not be downloaded ({cause}). Check the network and the free disk space and try "
         "again, or copy the model from another machine and name its folder."

@@ -12,6 +12,15 @@ DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 LIMITS = {"candidate_count": (1, 50), "random_seed": (0, 2**32 - 1), "epochs": (0, 10_000)}
 
 
+def check_limits(settings: object, limits: Mapping[str, tuple[int, int]], noun: str) -> None:
+    """Each named field is a whole number within its limits, or None if that is its default."""
+    for name, (least, most) in limits.items():
+        value = getattr(settings, name)
+        unset = value is None and getattr(type(settings), name) is None
+        if not unset and (type(value) is not int or not least <= value <= most):
+            raise KgalignError(f"The {noun} {name} must be a whole number from {least} to {most:,}.")
+
+
 class Cardinality(StrEnum):
     """How many partners an entity may have. In many-to-one, several sources may share a target."""
 
@@ -72,10 +81,7 @@ class RetrievalSettings:
     descriptions: Descriptions = Descriptions.TEMPLATE  # DERA-R
 
     def __post_init__(self) -> None:
-        for name, (least, most) in LIMITS.items():
-            value = getattr(self, name)
-            if not (name == "epochs" and value is None) and (type(value) is not int or not least <= value <= most):
-                raise KgalignError(f"The setting {name} must be a whole number from {least} to {most:,}.")
+        check_limits(self, LIMITS, "setting")
         if type(self.max_distance) not in (int, float) or not 0 <= self.max_distance <= 2:
             raise KgalignError("The setting max_distance is a cosine distance, from 0 to 2.")
         if not isinstance(self.encoder, str):

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from reasoning.text import split_iri, words
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+DC = "http://purl.org/dc/elements/1.1/"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
 RDF_TYPE = RDF + "type"
-RDFS_LABEL = "http://www.w3.org/2000/01/rdf-schema#label"
+RDFS_LABEL = RDFS + "label"
 SKOS_ALT_LABEL = SKOS + "altLabel"
 XL_PREF_LABEL = "http://www.w3.org/2008/05/skos-xl#prefLabel"
 XL_LITERAL_FORM = "http://www.w3.org/2008/05/skos-xl#literalForm"
@@ -28,7 +31,7 @@ LESSER_LABEL_PROPERTIES = (
     "http://www.w3.org/2006/vcard/ns#fn",
     "http://www.geonames.org/ontology#name",
     "http://purl.org/dc/terms/title",
-    "http://purl.org/dc/elements/1.1/title",
+    DC + "title",
 )
 
 

@@ -9,7 +9,7 @@ import torch
 import transformers
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from reasoning.errors import ModelError
+from reasoning.errors import ModelError, first_line
 from reasoning.hardware import device, fast_dtype
 from reasoning.hub import fetch_model
 from reasoning.llm.voter import Failure, Question, Replies, Reply
@@ -57,14 +57,14 @@ class LocalVoter:
             try:
                 replies = self._choose(prompts, labels) if labels[0] else self._write(prompts)
             except RuntimeError as error:  # such as a want of memory
-                raise ModelError(f"The model {self.name} could not be run: {_first_line(error)}") from error
+                raise ModelError(f"The model {self.name} could not be run: {first_line(error)}") from error
             yield from zip(batch, replies, strict=True)
 
     def _load(self, kind: Any, **options: Any) -> Any:
         try:
             return kind.from_pretrained(self._folder, local_files_only=True, trust_remote_code=False, **options)
         except Exception as error:  # the loaders raise a dozen unrelated types for a damaged or foreign folder
-            raise ModelError(f"The model {self.name} could not be loaded: {_first_line(error)}") from error
+            raise ModelError(f"The model {self.name} could not be loaded: {first_line(error)}") from error
 
     @cached_property
     def _model(self) -> Any:
@@ -118,10 +118,6 @@ class LocalVoter:
             Reply(self._tokenizer.decode(row, skip_special_tokens=True), None, len(prompt), int((row != pad).sum()))
             for prompt, row in zip(prompts, written, strict=True)
         ]
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]
 
 
 def _generates(architecture: str) -> bool:

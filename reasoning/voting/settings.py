@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, Self
 
 from reasoning.errors import KgalignError
-from reasoning.settings import Preset
+from reasoning.settings import Preset, check_limits
 
 # What a voter is asked unless the user says otherwise. The small model's share is what 2 cores do in five minutes.
 LOCAL_BUDGET, SERVER_BUDGET = 600, 6000
@@ -62,12 +62,7 @@ class VotingSettings:
     random_seed: int = 0
 
     def __post_init__(self) -> None:
-        for name, (least, most) in LIMITS.items():
-            value = getattr(self, name)
-            if value is None and getattr(type(self), name) is None:
-                continue
-            if type(value) is not int or not least <= value <= most:
-                raise KgalignError(f"The voting setting {name} must be a whole number from {least} to {most:,}.")
+        check_limits(self, LIMITS, "voting setting")
         for switch in fields(self):
             if switch.type is bool and not isinstance(getattr(self, switch.name), bool):
                 raise KgalignError(f"The voting setting {switch.name} must be true or false.")

@@ -8,8 +8,8 @@ from pyoxigraph import NamedNode
 from reasoning.errors import KgalignError
 from reasoning.formats.links.options import LinkOptions
 from reasoning.links import Link
+from reasoning.text import is_absolute_iri
 
-SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 # `HP:0001` parses as an IRI too, but in a table it is a bare id.
 EVIDENT_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|(?:urn|tag|mailto|did|info|doi|ark):", re.IGNORECASE)
 AUTHORITY = re.compile(r"(?:[^:/?#]+://[^/?#]*)?")
@@ -35,7 +35,7 @@ def as_iri(id_: str, base: str, side: str) -> str:
     """The id itself if it is a valid IRI; otherwise the nearest one."""
     if base and not EVIDENT_IRI.match(id_):
         return base + quote(id_, safe="")
-    if not SCHEME.match(id_):
+    if not is_absolute_iri(id_):
         raise KgalignError(
             f"This format holds IRIs, and the {side} id {id_!r} is not one. Give a {side} base IRI to put before "
             f"such ids (--{side}-base https://example.org/id/), or write a table."

@@ -10,7 +10,8 @@ from pyoxigraph import Literal, NamedNode, Quad
 
 from reasoning.formats.files import InputFile
 from reasoning.formats.links.claims import LeftOut, predicate_status, probability_in, time_in, word_status
-from reasoning.formats.links.rdf_writers import ALIGNMENT, DC
+from reasoning.formats.links.rdf_writers import ALIGNMENT
+from reasoning.formats.vocabulary import DC, RDF_TYPE
 from reasoning.formats.xml_text import PlainXml
 from reasoning.links import Link, Status
 
@@ -19,7 +20,7 @@ PARTS = ("Cell", "entity1", "entity2", "relation", "measure")
 CELL_PARTS = {ALIGNMENT + joint + part: part for joint in ("", "#", "/") for part in PARTS} | {
     DC + part: part for part in ("type", "creator", "date")
 }
-ALIGNMENT_FRAME = (ALIGNMENT, "http://www.w3.org/1999/02/22-rdf-syntax-ns#type")
+ALIGNMENT_FRAME = (ALIGNMENT, RDF_TYPE)
 
 
 def rdf_links(statements: Iterable[Quad], file: InputFile) -> Iterator[Link | LeftOut]:

@@ -10,11 +10,9 @@ from reasoning.formats.links.iris import ends_of
 from reasoning.formats.links.options import LinkOptions
 from reasoning.formats.links.output import as_text
 from reasoning.formats.links.table_writers import probability_text, time_text
+from reasoning.formats.vocabulary import DC, OWL, SKOS
 from reasoning.links import Link
 
-OWL = "http://www.w3.org/2002/07/owl#"
-SKOS = "http://www.w3.org/2004/02/skos/core#"
-DC = "http://purl.org/dc/elements/1.1/"
 ALIGNMENT = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment"
 
 ALIGNMENT_START = f"""<?xml version="1.0" encoding="utf-8"?>

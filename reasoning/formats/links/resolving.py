@@ -1,28 +1,18 @@
-"""Finding the entities that a file of links speaks of."""
+"""Fitting a file's links to two graphs, and reporting those that do not fit."""
 
-import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from urllib.parse import unquote
 
 import numpy as np
 
 from reasoning.errors import InputError
-from reasoning.formats.links.iris import EVIDENT_IRI, as_uri
+from reasoning.formats.links.spellings import Entities as Entities
+from reasoning.formats.links.spellings import Entity, Found, find_exactly, find_respelled
 from reasoning.graph import Graph, Numbers
 from reasoning.links import Link, Status
 from reasoning.problem import Known
 
-Entity = tuple[str, int]  # id and number
-# Gives a graph's linkable entities, afresh at each call. Only those that the file names are kept in memory.
-Entities = Callable[[], Iterable[Entity]]
-Found = dict[str, Entity]  # by the id as the file spells it
-
-DELIMITER = re.compile("[/#:=]")
-OBO = "http://purl.obolibrary.org/obo/"  # tables of terms hold HP:0001 where SSSOM and RDF mean .../HP_0001
-OBO_CURIE = re.compile(r"[A-Za-z]+:[A-Za-z0-9]+")
 SHOWN = 3
 UNCONFIRMED_COUNT = "as unconfirmed; they count as true all the same"
 
@@ -42,10 +32,10 @@ def resolve_among(links: Iterable[Link], sources: Entities, targets: Entities, n
     """Keep the links whose ends exist, and report the others. A file of which nothing fits is refused."""
     stated = list(links)
     wanted = {id_ for link in stated for id_ in (link.source_id, link.target_id) if id_}
-    in_source, in_target = _find_exactly(wanted, sources), _find_exactly(wanted, targets)
+    in_source, in_target = find_exactly(wanted, sources), find_exactly(wanted, targets)
     if not all(_fits(link, in_source, in_target) for link in stated):
-        in_source |= _find_respelled(wanted - in_source.keys(), sources, {link.source_id for link in stated})
-        in_target |= _find_respelled(wanted - in_target.keys(), targets, {link.target_id for link in stated})
+        in_source |= find_respelled(wanted - in_source.keys(), sources, {link.source_id for link in stated})
+        in_target |= find_respelled(wanted - in_target.keys(), targets, {link.target_id for link in stated})
     stated = [_source_first(link, in_source, in_target) for link in stated]
     _refuse_misfit(stated, in_source, in_target, name)
     fitting = [_with_own_ids(link, in_source, in_target) for link in stated if _fits(link, in_source, in_target)]
@@ -65,42 +55,6 @@ def counted(count: int, noun: str) -> str:
 
 def _linkable(graph: Graph) -> Iterator[Entity]:
     return ((graph.ids[number], number) for number in (~graph.blank).nonzero()[0].tolist())
-
-
-def _find_exactly(wanted: set[str], entities: Entities) -> Found:
-    return {id_: (id_, number) for id_, number in entities() if id_ in wanted}
-
-
-def _find_respelled(wanted: set[str], entities: Entities, rivals: set[str]) -> Found:
-    """Ids that a format made us, or another tool, spell differently.
-
-    A spelling that fits two entities fits none, and nor do two of the `rivals`, one column's ids, that fit one entity.
-    """
-    by_key = defaultdict(list)
-    for id_ in wanted:
-        for key in _keys(id_.strip().removeprefix("<").removesuffix(">"), in_file=True):
-            by_key[key].append(id_)
-    fits = defaultdict(set)
-    for entity in entities():
-        for key in _keys(entity[0], in_file=False):
-            ids = by_key.get(key, ())
-            if key[0] != "file's IRI" or len(rivals.intersection(ids)) < 2:
-                for id_ in ids:
-                    fits[id_].add(entity)
-    return {id_: found.pop() for id_, found in fits.items() if len(found) == 1}
-
-
-def _keys(id_: str, *, in_file: bool) -> tuple[tuple[str, str], ...]:
-    """Two IRIs agree if they encode to one URI, and a bare id agrees with an IRI that ends in it."""
-    # An accent may be one character with its letter or apart from it, and the two encode differently.
-    uris = [] if unicodedata.is_normalized("NFC", id_) else [("URI", as_uri(id_))]
-    id_ = unicodedata.normalize("NFC", id_)
-    if not EVIDENT_IRI.match(id_):
-        way = "graph's IRI" if in_file else "file's IRI"
-        expanded = [("URI", OBO + id_.replace(":", "_"))] if OBO_CURIE.fullmatch(id_) else []
-        return ("bare", id_), (way, id_), *expanded
-    last_part = unicodedata.normalize("NFC", unquote(DELIMITER.split(id_)[-1]))
-    return *uris, ("URI", as_uri(id_)), ("file's IRI" if in_file else "graph's IRI", last_part)
 
 
 def _fits(link: Link, in_source: Found, in_target: Found) -> bool:

@@ -15,14 +15,14 @@ from reasoning.formats.links.cells import guarded, one_line
 from reasoning.formats.links.iris import as_iri, as_uri
 from reasoning.formats.links.options import LinkOptions
 from reasoning.formats.links.output import as_text
-from reasoning.formats.links.rdf_writers import OWL, SKOS
 from reasoning.formats.links.table_writers import probability_text
+from reasoning.formats.vocabulary import OWL, RDF, RDFS, SKOS
 from reasoning.links import Decided, Link, Status
 
 BUILT_IN_PREFIXES = {
     "owl": OWL,
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "rdf": RDF,
+    "rdfs": RDFS,
     "semapv": "https://w3id.org/semapv/vocab/",
     "skos": SKOS,
     "sssom": "https://w3id.org/sssom/",
