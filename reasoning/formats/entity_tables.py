@@ -20,6 +20,7 @@ MISSING = frozenset({"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "
 ROW_NUMBERS = {"", "column1", "unnamed0", "index", "row", "rownum", "rownumber", "line"}
 TEXT_FORMULA = re.compile(r'="[\w .+/-]*"')
 ROUNDED = re.compile(r"[0-9][.,][0-9]+E\+[0-9]+")
+PAST_15_DIGITS = re.compile("[1-9][0-9]{14}0+")
 SAMPLE = 1000
 
 
@@ -168,7 +169,7 @@ def _ids(columns: dict[str, Sequence[str]], id_column: str, lines: list[int], fi
     if rounded := next(filter(ROUNDED.fullmatch, ids), None):
         file.warn(f"A spreadsheet seems to have rounded long ids, as in {rounded}. Save that column as text.")
     if len(set(ids)) < len(ids):
-        _warn_of_repeats(ids, lines, file)
+        _check_repeats(ids, lines, file)
     return ids
 
 
@@ -177,8 +178,12 @@ def _content_id(headers: Iterable[str], cells: Sequence[str]) -> str:
     return "row-" + blake2b(ascii(content).encode(), digest_size=8).hexdigest()
 
 
-def _warn_of_repeats(ids: Sequence[str], lines: list[int], file: InputFile) -> None:
+def _check_repeats(ids: Sequence[str], lines: list[int], file: InputFile) -> None:
     repeated = [id_ for id_, count in Counter(ids).items() if count > 1]
+    for id_ in repeated:
+        if ROUNDED.fullmatch(id_) or (file.sheet and PAST_15_DIGITS.fullmatch(id_)):
+            cause = f"a spreadsheet has rounded several ids to {id_}; export that column as text, or choose another"
+            raise file.error(cause, lines[ids.index(id_)])
     first, second, *_ = (line for id_, line in zip(ids, lines, strict=True) if id_ == repeated[0])
     others = f", as are {len(repeated) - 1:,} other ids" if len(repeated) > 1 else ""
     file.warn(

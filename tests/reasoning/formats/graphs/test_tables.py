@@ -158,6 +158,12 @@ def test_rows_with_one_id_are_one_entity(read):
     assert warned(reading, "'x' is on more than one row (lines 2 and 4)")
 
 
+def test_ids_that_a_spreadsheet_rounded_into_one_are_refused(read, refusal):
+    assert "line 2: a spreadsheet has rounded" in refusal("t.csv", "id,name\n1.2E+15,Alder\n1.2E+15,Elm\n")
+    assert "has rounded" in refusal("t.xlsx", workbook(S=[["id", "name"], [1.2e17, "Alder"], [1.2e17, "Elm"]]))
+    assert warned(read("t.csv", "id,name\n1.2E+15,Alder\n1.3E+15,Elm\n"), "rounded long ids")
+
+
 def test_references_aliases_and_types(read):
     graph = read("t.csv", "id,name,parent_id,aliases,type\n1,Italy,,Italia|IT,Country\n2,Rome,1,,City\n").graph
     assert relations(graph) == {("2", "parent_id", "1")}
