@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -23,6 +24,7 @@ from reasoning.voting.ballots import VALUE_LENGTH, ShownTriple
 TRIPLES = 60  # read of one entity in each direction, at first sight
 ALL_TRIPLES = 400  # and when a curator asks for more; the entity's own page has the rest
 NAMELESS = 50  # entities without a name that are described by their values
+PARTS, DEPTH = 12, 4  # the triples read of a blank node, and how many such nodes may lie in a row
 WEAKEST_MATCH = 0.1
 
 
@@ -37,7 +39,10 @@ class Vocabulary:
     translations: Mapping[Property, list[Property]]
 
     def label(self, property_: Property, *, of_source: bool) -> str:
-        return "also called" if property_ == NAMES else self.predicates[not of_source][property_.predicate]
+        if property_ == NAMES:
+            return "also called"
+        path = (step for step in (property_.via, property_.predicate) if step is not None)
+        return " › ".join(self.predicates[not of_source][step] for step in path)
 
 
 def vocabulary(run: Run) -> Vocabulary:
@@ -142,7 +147,8 @@ def compare(
     words, seen = vocabulary(run), list(seen)
     (mine,) = _describe(run.source_id, 0, words, [source], [t for t in seen if t.of_source], limit)
     theirs = _describe(run.target_id, 1, words, targets, [t for t in seen if not t.of_source], limit)
-    partners = _partners(run, {fact.neighbour for fact in mine.facts if fact.neighbour not in (None, source)})
+    neighbours = {each.neighbour for fact in mine.facts for each in (fact, *fact.parts)}
+    partners = _partners(run, neighbours - {None, source})
     rows = align_facts(mine.facts, [target.facts for target in theirs], words.translations, partners)
     return Comparison(mine, theirs, rows, partners, words)
 
@@ -165,20 +171,24 @@ def _describe(
     for triple in triples:
         counts[triple.entity, triple.incoming] += 1
     marks = {_key(t.entity, t.predicate, t.incoming, t.neighbour, t.text): t.identifiability for t in seen}
-    keyed = {_key(*triple[:5]): triple for triple in triples}
+    entities = named(version, [*numbers, *_ends(triples), *(key[3] for key in marks if key[3] is not None)])
+    behind = _behind_blanks(version, triples, entities)
+    keyed = {_key(*triple[:5]) for triple in chain(triples, *behind.values())}
     # What the model saw is shown even where it lies past the limit, or behind a nameless node.
     triples += [NearTriple(*key, "") for key in marks if key not in keyed and key[0] in numbers]
-    entities = named(version, [*numbers, *(t.neighbour for t in triples if t.neighbour is not None)])
     nameless = sorted(
         (number for number, entity in entities.items() if not entity.name), key=lambda n: n not in numbers
     )
     summaries = _summaries(version, nameless, numbers)
     labels = {number: summaries.get(number) or entity.label for number, entity in entities.items()}
     facts: dict[int, list[Fact]] = {number: [] for number in numbers}
+
+    def marked(triple: NearTriple, via: int | None = None) -> Fact:
+        fact = _fact(triple, labels, words.naming[side], via)
+        return replace(fact, identifiability=marks.get(_key(*triple[:5])))
+
     for triple in triples:
-        fact = _fact(triple, labels, words.naming[side])
-        if (mark := marks.get(_key(*triple[:5]))) is not None:
-            fact = replace(fact, identifiability=mark)
+        fact = replace(marked(triple), parts=tuple(marked(part, triple.predicate) for part in behind.get(triple, ())))
         if fact.property != NAMES or fact.text != entities[triple.entity].label:
             facts[triple.entity].append(fact)
     return [
@@ -193,22 +203,47 @@ def _describe(
     ]
 
 
+def _ends(triples: Iterable[NearTriple]) -> set[int]:
+    return {triple.neighbour for triple in triples if triple.neighbour is not None}
+
+
+def _behind_blanks(
+    version: int, triples: Sequence[NearTriple], entities: dict[int, Named]
+) -> dict[NearTriple, list[NearTriple]]:
+    """For each triple that leads to a blank node, what lies behind it, as if the entity itself had that.
+
+    The neighbours that are met on the way are added to `entities`.
+    """
+    behind = defaultdict(list)
+    front = [(triple, triple) for triple in triples if not triple.incoming]
+    for _ in range(DEPTH):
+        blanks = [(first, t.neighbour) for first, t in front if t.neighbour is not None and entities[t.neighbour].blank]
+        inner = triples_around(version, {node for _, node in blanks[:NAMELESS]}, PARTS, incoming=False)
+        entities |= named(version, _ends(inner) - entities.keys())
+        front = [(first, t) for first, node in blanks[:NAMELESS] for t in inner if t.entity == node]
+        for first, triple in front:
+            if triple.neighbour is None or not (entities[triple.neighbour].blank or triple.neighbour == first.entity):
+                behind[first].append(triple._replace(entity=first.entity))
+    return {first: list(dict.fromkeys(parts)) for first, parts in behind.items()}
+
+
 def _key(
     entity: int, predicate: int, incoming: bool, neighbour: int | None, text: str
 ) -> tuple[int, int, bool, int | None, str]:
     return entity, predicate, incoming, neighbour, text[:VALUE_LENGTH] if neighbour is None else ""
 
 
-def _fact(triple: NearTriple, labels: Mapping[int, str], naming: set[int]) -> Fact:
+def _fact(triple: NearTriple, labels: Mapping[int, str], naming: set[int], via: int | None) -> Fact:
+    property_ = Property(triple.predicate, triple.incoming, via)
     if triple.neighbour is not None:
-        return Fact(Property(triple.predicate, triple.incoming), labels[triple.neighbour], triple.neighbour)
-    property_ = NAMES if triple.predicate in naming else Property(triple.predicate)
-    return Fact(property_, unescaped(triple.value), None, triple.language)
+        return Fact(property_, labels[triple.neighbour], triple.neighbour)
+    is_name = triple.predicate in naming and via is None
+    return Fact(NAMES if is_name else property_, unescaped(triple.value), None, triple.language)
 
 
 def _summaries(version: int, nameless: Sequence[int], ignored: Collection[int]) -> dict[int, str]:
     """What these entities hold, up to two steps away. One that holds nothing is known by what points at it."""
-    near = triples_around(version, nameless[:NAMELESS], 12)
+    near = triples_around(version, nameless[:NAMELESS], PARTS)
     holders = {triple.entity for triple in near if not triple.incoming}
     near = [triple for triple in near if not (triple.incoming and triple.entity in holders)]
     beyond = named(version, {t.neighbour for t in near if t.neighbour is not None} - set(ignored))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from reasoning.review.agreement import Agreement, agreement
+from reasoning.review.agreement import Agreement, agreement, lookup_key
 from reasoning.text import fold
 
 COMPARED_VALUES = 12  # of one property, by likeness; equal values and linked neighbours are found among all
@@ -14,6 +14,12 @@ COMPARED_VALUES = 12  # of one property, by likeness; equal values and linked ne
 class Property(NamedTuple):
     predicate: int
     incoming: bool = False
+    via: int | None = None  # the entity's predicate that leads to the blank node which has this one
+
+    @property
+    def bare(self) -> "Property":
+        """As a run's predicate map knows it."""
+        return Property(self.predicate, self.incoming)
 
 
 NAMES = Property(-1)  # stands for every predicate whose values are names
@@ -28,6 +34,7 @@ class Fact:
     neighbour: int | None = None
     language: str = ""
     identifiability: float | None = None  # set if the model was shown it
+    parts: tuple["Fact", ...] = ()  # what lies behind the neighbour, if that is a blank node
 
     def is_prose(self) -> bool:
         return self.neighbour is None and self.property != NAMES and self.text.count(" ") >= 2
@@ -93,14 +100,14 @@ def align_facts(
     """Every fact of every entity, in rows, the most telling first."""
     theirs = [_Candidate(facts) for facts in candidates]
     rows = []
-    mine = _by_property(source)
-    translated = {other for property_ in mine for other in translations.get(property_, ())}
+    mine = _by_property(part for fact in source for part in _opened(fact, translations))
+    translated = {other for property_ in mine for other in translations.get(property_.bare, ())}
     # Descriptions in two languages share no value, so no run learns that they correspond.
     prose = dict.fromkeys(
         f.property for facts in candidates for f in facts if f.is_prose() and f.property not in translated
     )
     for property_, facts in mine.items():
-        properties = translations.get(property_) or (prose if facts[0].is_prose() else ())
+        properties = translations.get(property_.bare) or (prose if facts[0].is_prose() else ())
         guessed = properties is prose
         cells = [candidate.cell(facts, properties, partners, guessed=guessed) for candidate in theirs]
         agreeing = {shown.counterpart for cell in cells for shown in cell.values}
@@ -110,6 +117,11 @@ def align_facts(
     for property_ in dict.fromkeys(property_ for rest in rests for property_ in rest):
         rows.append(Row(property_, (), [Cell([Shown(fact) for fact in rest.get(property_, ())]) for rest in rests]))
     return sorted(rows, key=Row.weight, reverse=True)
+
+
+def _opened(fact: Fact, translations: Mapping[Property, Iterable[Property]]) -> Sequence[Fact]:
+    """A blank node gives way to its parts if the other graph has a property for one of them."""
+    return fact.parts if any(part.property.bare in translations for part in fact.parts) else (fact,)
 
 
 def _by_property(facts: Iterable[Fact]) -> dict[Property, list[Fact]]:
@@ -122,16 +134,20 @@ def _by_property(facts: Iterable[Fact]) -> dict[Property, list[Fact]]:
 class _Candidate:
     def __init__(self, facts: Sequence[Fact]) -> None:
         self.facts = facts
-        self.by_property = _by_property(facts)
-        self.by_neighbour = {fact.neighbour: fact for fact in reversed(facts) if fact.neighbour is not None}
-        self.by_text = {fold(fact.text): fact for fact in reversed(facts)}
+        with_parts = [each for fact in facts for each in (*fact.parts, fact)]
+        self.by_property: dict[Property, list[Fact]] = defaultdict(list)
+        for fact in with_parts:
+            self.by_property[fact.property.bare].append(fact)
+        self.by_neighbour = {fact.neighbour: fact for fact in reversed(with_parts) if fact.neighbour is not None}
+        self.by_text = {lookup_key(fact.text): fact for fact in reversed(with_parts)}
         self.placed: set[Fact] = set()
 
     def cell(
         self, mine: Sequence[Fact], properties: Iterable[Property], partners: Mapping[int, Partner], *, guessed: bool
     ) -> Cell:
         facts = [fact for property_ in properties for fact in self.by_property.get(property_, ())]
-        shown = _compare(mine, facts, partners)
+        found = set(facts)
+        shown = _compare(mine, [fact for fact in facts if found.isdisjoint(fact.parts)], partners)
         if guessed:
             shown = [replace(value, agreement=max(value.agreement, Agreement.UNKNOWN)) for value in shown]
         if not any(value.agreement == Agreement.SAME for value in shown):
@@ -146,11 +162,14 @@ class _Candidate:
     def _matches(self, mine: Sequence[Fact], partners: Mapping[int, Partner]) -> list[Fact]:
         """The same neighbour or value under a property that the run did not map. Short values agree by chance."""
         linked = (self.by_neighbour.get(target) for target in _linked(mine, partners))
-        equal = (self.by_text.get(fold(fact.text)) for fact in mine if len(fact.text) >= 4)
+        equal = (self.by_text.get(lookup_key(fact.text)) for fact in mine if len(fact.text) >= 4)
         return list(dict.fromkeys(fact for fact in (*linked, *equal) if fact))
 
     def rest(self) -> list[Fact]:
-        return [fact for fact in self.facts if fact not in self.placed]
+        """A blank node stays whole unless some of its parts have found a row."""
+        whole = (fact for fact in self.facts if fact not in self.placed)
+        left = (each for fact in whole for each in ((fact,) if self.placed.isdisjoint(fact.parts) else fact.parts))
+        return [fact for fact in left if fact not in self.placed]
 
 
 def _linked(facts: Sequence[Fact], partners: Mapping[int, Partner]) -> dict[int, tuple[Partner, Fact]]:
@@ -182,9 +201,9 @@ def _compare(mine: Sequence[Fact], theirs: Sequence[Fact], partners: Mapping[int
 def _nearest(fact: Fact, mine: Sequence[Fact], least: Agreement) -> Shown:
     best = Shown(fact, least)
     for other in mine:
-        same_language = not (fact.language and other.language) or fact.language[:2] == other.language[:2]
-        # Two neighbours' names may be translations, and nothing says in which languages.
-        found = agreement(other.text, fact.text, same_language=same_language and fact.neighbour is None)
+        found = agreement(other.text, fact.text)
+        if fact.parts or other.parts:  # a summary of several values contradicts no single one
+            found = max(found, Agreement.UNKNOWN)
         if found > best.agreement:
             best = Shown(fact, found, None, other if found >= Agreement.CLOSE else None)
     return best

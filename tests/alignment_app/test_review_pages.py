@@ -14,6 +14,7 @@ from alignment_app.queries.cases import QUEUES, SORTS, queue_sizes
 from alignment_app.queries.graphs import load_graph
 from benchmarks.prepared import alignment_of, stored, user_called
 from benchmarks.review_pace import prepare
+from reasoning.pipeline import read_graph
 from tests.alignment_app.reviewing import SOURCES, case, graph_of, number, propose, say, split_vote, towns
 
 
@@ -183,3 +184,29 @@ def test_the_number_of_queries_does_not_grow_with_the_graphs(db, client):
             counts.append(len(queries))
         most.append(max(counts))
     assert max(most) <= 70
+
+
+NESTED = """@prefix : <http://example.org/> .
+:firm :name "Alder" ; :address [ :town "Leeds" ; :country "GB" ; :place [ :height "63" ] ] ; :size [ :staff "308" ] ."""
+FLAT = "id,name,town,staff,height\nfirm,Alder,Leeds,327,63\n"
+
+
+@pytest.mark.parametrize("nested_side", [0, 1])
+def test_values_behind_blank_nodes_share_a_row_with_their_counterparts(db, client, tmp_path, nested_side):
+    (tmp_path / "nested.ttl").write_text(NESTED)
+    (tmp_path / "flat.csv").write_text(FLAT)
+    graphs = [read_graph(tmp_path / "flat.csv").graph]
+    graphs.insert(nested_side, read_graph(tmp_path / "nested.ttl").graph)
+    alignment = alignment_of(*graphs, "Firms")
+    source, target = (next(id_ for id_ in graph.ids if id_.endswith("firm")) for graph in graphs)
+    propose(alignment, {source: {target: 1.0}})
+    client.force_login(user_called("admin"))
+    table = client.get(reverse("review_case", args=[alignment.pk])).context["table"]
+    rows = {row.label: [value.mark + value.text for cell in row.cells for value in cell.values] for row in table.rows}
+    address, size = ("", "") if nested_side else ("address › ", "size › ")
+    assert rows == {
+        f"{address}town": ["Leeds", "=Leeds"],
+        f"{address}height": ["63", "=63"],
+        f"{size}staff": ["327", "×308"] if nested_side else ["308", "×327"],
+        "address › country": ["GB"],
+    }

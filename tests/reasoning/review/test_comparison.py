@@ -41,3 +41,8 @@ def test_no_value_is_left_off_the_table(source, candidate):
     rows = align_facts(source, [candidate], {STATE: [AREA, OTHER]}, {})
     assert {fact for row in rows for fact in row.facts} == set(source)
     assert {shown.fact.text for row in rows for shown in row.cells[0].values} == {fact.text for fact in candidate}
+
+
+def test_the_same_value_in_another_notation_is_found_under_an_unmapped_property():
+    (row,) = align_facts([Fact(STATE, "020 7946 0123")], [[Fact(OTHER, "+442079460123")]], {}, {})
+    assert row.cells[0].agreement == Agreement.SAME
