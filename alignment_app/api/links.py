@@ -11,7 +11,7 @@ from alignment_app.forms.links import ChangesForm, ExportForm, LinkImportForm
 from alignment_app.models.access import Role
 from alignment_app.models.exports import Export
 from alignment_app.models.references import LinkImport
-from alignment_app.queries.exports import export_file, receipts
+from alignment_app.queries.exports import awaiting_review, export_file, receipts
 from alignment_app.queries.references import link_imports
 from alignment_app.services import exports
 from alignment_app.services.link_imports import import_links, undo_import
@@ -41,6 +41,14 @@ RECEIPT = shape(
     checksum=text(help_text="SHA-256."),
     author=text("author.username"),
     created=moment(),
+)
+FULL_RECEIPT = shape(
+    "FullReceipt",
+    RECEIPT,
+    awaiting_review=whole(
+        help_text="The alignment's links that a move reopened and that are undecided now. A full export does not "
+        "count them as confirmed, and changes retract them only with `retract_reopened`."
+    ),
 )
 NEW_IMPORT = shape("NewImport", **fields_of(LinkImportForm))
 NEW_EXPORT = shape("NewExport", **fields_of(ExportForm))
@@ -72,28 +80,37 @@ def list_exports(call: Call) -> Any:
     return page_of(receipts(call.alignment), call.query)
 
 
-@endpoint(f"POST {ALIGNMENT}/exports", Role.ADMIN, RECEIPT, body=NEW_EXPORT, status=201)
+@endpoint(f"POST {ALIGNMENT}/exports", Role.ADMIN, FULL_RECEIPT, body=NEW_EXPORT, status=201)
 def create_export(call: Call) -> Any:
     """Export links: by default the confirmed ones, as TSV."""
     options = checked(ExportForm(call.body)).options()
-    return exports.create_export(call.alignment, call.user, call.body["suffix"], call.body["scope"], options)
+    return _in_full(exports.create_export(call.alignment, call.user, call.body["suffix"], call.body["scope"], options))
 
 
-@endpoint(f"GET {EXPORT_AT}", Role.VIEWER, RECEIPT)
+@endpoint(f"GET {EXPORT_AT}", Role.VIEWER, FULL_RECEIPT)
 def get_export(call: Call, export_id: int) -> Any:
     """Get an export's receipt."""
-    return get_object_or_404(receipts(call.alignment), pk=export_id)
+    return _in_full(_export(call, export_id))
 
 
 @endpoint(f"GET {EXPORT_AT}/file", Role.ADMIN)
 def download_export(call: Call, export_id: int) -> Any:
     """Download an export's file."""
-    return export_file(get_export(call, export_id))
+    return export_file(_export(call, export_id))
 
 
-@endpoint(f"POST {EXPORT_AT}/changes", Role.ADMIN, RECEIPT, body=NEW_CHANGES, status=201)
+@endpoint(f"POST {EXPORT_AT}/changes", Role.ADMIN, FULL_RECEIPT, body=NEW_CHANGES, status=201)
 def export_changes(call: Call, export_id: int) -> Any:
     """Export the additions and retractions since an export."""
-    since, form = get_export(call, export_id), checked(ChangesForm(call.body))
-    suffix, additions_only = form.cleaned_data["suffix"], form.cleaned_data["additions_only"]
-    return exports.export_changes(since, call.user, suffix, form.options(), additions_only=additions_only)
+    since, form = _export(call, export_id), checked(ChangesForm(call.body))
+    return _in_full(
+        exports.export_changes(since, call.user, form.cleaned_data["suffix"], form.options(), **form.extent())
+    )
+
+
+def _export(call: Call, export_id: int) -> Export:
+    return get_object_or_404(receipts(call.alignment), pk=export_id)
+
+
+def _in_full(export: Export) -> dict[str, Any]:
+    return vars(export) | {"author": export.author, "awaiting_review": awaiting_review(export.alignment).count()}

@@ -81,3 +81,11 @@ class ChangesForm(FormatForm):
     additions_only = forms.BooleanField(
         required=False, help_text="Retractions need a table or QuickStatements. Additions alone go in any format."
     )
+    retract_reopened = forms.BooleanField(
+        label="Retract the links that await review too",
+        required=False,
+        help_text="Otherwise a link that a move reopened is retracted only once a curator decides against it.",
+    )
+
+    def extent(self) -> dict[str, bool]:
+        return {name: self.cleaned_data[name] for name in ("additions_only", "retract_reopened")}

@@ -4,17 +4,19 @@ import gzip
 import json
 from collections.abc import Iterator
 
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.http import FileResponse, Http404
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.decisions import Decision
 from alignment_app.models.exports import Export
+from alignment_app.models.graphs import Entity
 from alignment_app.queries.cases import open_links
 from alignment_app.queries.decisions import standing_links
 from reasoning.formats.links.changes import distinct
 from reasoning.formats.links.writing import format_of
 from reasoning.links import Link, Status
+from reasoning.settings import Cardinality
 
 DECIDED = {
     Export.Scope.CONFIRMED: (Status.SEED, Status.CONFIRMED, Status.AUDITED),
@@ -50,6 +52,26 @@ def _read_scope(alignment: Alignment, scope: Export.Scope) -> Iterator[Link]:
         # A link that was confirmed between the two readings is in neither, and would be retracted.
         if alignment.decisions.filter(pk__gt=mark).exists():
             yield from standing_links(alignment, DECIDED[scope])
+
+
+def awaiting_review(alignment: Alignment) -> QuerySet[Decision]:
+    """The links that a move reopened, whose two entities remain, and that nobody has settled since."""
+    kind, decisions = Decision.Kind, alignment.decisions.filter(opinion=False)
+    reopened = Q(undoing__kind=kind.REOPENED)
+    later = decisions.filter(Q(undoing=None) | reopened, pk__gt=OuterRef("pk"))
+    source, target = (Q(**{end: OuterRef(end)}) for end in ("source_identifier", "target_identifier"))
+    closing = [kind.NO_COUNTERPART] if alignment.cardinality == Cardinality.MANY_TO_MANY else Decision.ANSWERS
+    links = decisions.filter(
+        reopened,
+        Exists(Entity.objects.filter(version=alignment.source_id, identifier=OuterRef("source_identifier"))),
+        Exists(Entity.objects.filter(version=alignment.target_id, identifier=OuterRef("target_identifier"))),
+        ~Exists(later.filter(source, Q(kind__in=closing) | (target & Q(kind__in=Decision.VERDICTS)))),
+        kind__in=Decision.LINKS,
+        undoing__batch__undone=None,
+    )
+    if alignment.cardinality == Cardinality.ONE_TO_ONE:
+        return links.exclude(Exists(later.filter(target, kind__in=Decision.LINKS)))
+    return links
 
 
 def held_after(export: Export) -> Iterator[Link]:

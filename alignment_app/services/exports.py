@@ -4,7 +4,7 @@ import gzip
 import hashlib
 import secrets
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 from io import BufferedRandom
 from tempfile import TemporaryFile
@@ -17,7 +17,7 @@ from django.utils.text import slugify
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.exports import Export
-from alignment_app.queries.exports import held_after, holding_line, links_in_scope
+from alignment_app.queries.exports import awaiting_review, held_after, holding_line, links_in_scope
 from alignment_app.services.batches import check_no_batch_under_way
 from reasoning.errors import KgalignError
 from reasoning.formats.links.changes import compared
@@ -26,6 +26,7 @@ from reasoning.formats.links.writing import DEFAULTS, FORMATS, LinkFormat, forma
 from reasoning.links import Link, Status
 
 Scope = Export.Scope
+Pairs = Collection[tuple[str, str]]
 
 
 def create_export(
@@ -44,18 +45,38 @@ def create_export(
 
 
 def export_changes(
-    since: Export, user: User, suffix: str = ".tsv", options: LinkOptions = DEFAULTS, *, additions_only: bool = False
+    since: Export,
+    user: User,
+    suffix: str = ".tsv",
+    options: LinkOptions = DEFAULTS,
+    *,
+    additions_only: bool = False,
+    retract_reopened: bool = False,
 ) -> Export:
-    """What an earlier export's taker must add and retract, in that export's scope."""
+    """What an earlier export's taker must add and retract, in that export's scope.
+
+    A link that only awaits review after a move stays with the taker, unless `retract_reopened` says otherwise.
+    """
     if since.scope == Scope.REJECTIONS:
         raise KgalignError("Changes are given for exports of links. Export the rejections again instead.")
     format_ = format_of(suffix)
     if not additions_only:
         _require(format_, Status.RETRACTED, "retractions")
+        _check_links_are_known(since)
     export = Export(
         alignment=since.alignment, author=user, scope=since.scope, since=since, additions_only=additions_only
     )
-    return _written(export, format_, options)
+    waiting = awaiting_review(since.alignment).values_list("source_identifier", "target_identifier")
+    return _written(export, format_, options, spared=() if retract_reopened else set(waiting))
+
+
+def _check_links_are_known(since: Export) -> None:
+    """Between a move and the next run the engine has no links, and all of its earlier ones would seem withdrawn."""
+    if since.scope == Scope.ALL and since.alignment.current_run is None and since.alignment.runs.exists():
+        raise KgalignError(
+            "No run has candidates for these versions of the graphs, so every unconfirmed link would be retracted. "
+            "Let a run finish first, or export the additions only."
+        )
 
 
 def delete_export_files(alignment: Alignment) -> None:
@@ -70,13 +91,13 @@ def _require(format_: LinkFormat, status: Status, what: str) -> None:
         raise KgalignError(f"In {format_.title}, {what} would be read as links. These formats can hold them: {able}.")
 
 
-def _written(export: Export, format_: LinkFormat, options: LinkOptions) -> Export:
+def _written(export: Export, format_: LinkFormat, options: LinkOptions, spared: Pairs = ()) -> Export:
     if export.scope == Scope.ALL:  # an incomplete batch's links count as neither decided nor open
         check_no_batch_under_way(export.alignment)
     counts: Counter[str] = Counter()
     with TemporaryFile() as content, TemporaryFile() as holdings:
         with gzip.GzipFile(fileobj=holdings, mode="wb", compresslevel=1) as held:
-            format_.write(_rows(export, held, counts), content, options)
+            format_.write(_rows(export, held, counts, spared), content, options)
         export.suffix, export.options, export.counts = format_.suffix, asdict(options), dict(counts)
         export.source_version, export.target_version = export.alignment.source.number, export.alignment.target.number
         export.file_name = _file_name(export)
@@ -84,14 +105,15 @@ def _written(export: Export, format_: LinkFormat, options: LinkOptions) -> Expor
     return export
 
 
-def _rows(export: Export, held: gzip.GzipFile, counts: Counter[str]) -> Iterator[Link]:
+def _rows(export: Export, held: gzip.GzipFile, counts: Counter[str], spared: Pairs) -> Iterator[Link]:
     """The file's links. As they pass, they are counted, and what the taker will then hold is written down."""
     current = links_in_scope(export.alignment, export.scope)
     comparison = compared(held_after(export.since), current) if export.since else ((link, None) for link in current)
     for link, earlier in comparison:
         if link.status != Status.RETRACTED:
             held.write(holding_line(link, link.status))
-        elif export.additions_only and earlier:  # the taker is not told, so a later export must still retract it
+        elif earlier and (export.additions_only or (link.source_id, link.target_id) in spared):
+            # The taker is not told, so a later export must still be able to retract it.
             held.write(holding_line(link, earlier))
             continue
         if link.status != earlier:

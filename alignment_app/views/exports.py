@@ -10,7 +10,7 @@ from alignment_app.forms.links import ChangesForm, ExportForm
 from alignment_app.models.access import Role
 from alignment_app.models.exports import Export
 from alignment_app.queries.access import Access
-from alignment_app.queries.exports import export_file, receipts
+from alignment_app.queries.exports import awaiting_review, export_file, receipts
 from alignment_app.services.exports import create_export, export_changes
 from alignment_app.views.access import render_tab, requires
 from alignment_app.views.refusals import refusals_on
@@ -47,9 +47,9 @@ def export_since(request: HttpRequest, access: Access, export_id: int) -> HttpRe
     since = get_object_or_404(receipts(access.alignment), pk=export_id)
     form = ChangesForm(request.POST)
     if form.is_valid():
-        suffix, additions_only = form.cleaned_data["suffix"], form.cleaned_data["additions_only"]
+        suffix = form.cleaned_data["suffix"]
         with refusals_on(form):
-            return _hand_over(export_changes(since, access.user, suffix, form.options(), additions_only=additions_only))
+            return _hand_over(export_changes(since, access.user, suffix, form.options(), **form.extent()))
     return _receipt_page(request, access, since, form, status=400)
 
 
@@ -66,14 +66,17 @@ def _hand_over(export: Export) -> HttpResponse:
 
 def _list_page(request: HttpRequest, access: Access, form: ExportForm, status: int = 200) -> HttpResponse:
     page = Paginator(receipts(access.alignment), 25).get_page(request.GET.get("page"))
-    return render_tab(request, access, "exports/list.html", status, form=form, page=page)
+    waiting = awaiting_review(access.alignment).count()
+    return render_tab(request, access, "exports/list.html", status, form=form, page=page, waiting=waiting)
 
 
 def _receipt_page(
     request: HttpRequest, access: Access, export: Export, form: ChangesForm, status: int = 200
 ) -> HttpResponse:
-    title = format_of(export.suffix).title
-    return render_tab(request, access, "exports/receipt.html", status, export=export, format_title=title, form=form)
+    title, waiting = format_of(export.suffix).title, awaiting_review(access.alignment).count()
+    return render_tab(
+        request, access, "exports/receipt.html", status, export=export, format_title=title, form=form, waiting=waiting
+    )
 
 
 urlpatterns = [

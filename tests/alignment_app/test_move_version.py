@@ -5,6 +5,7 @@ from django.urls import reverse
 from alignment_app.models.cases import Case
 from alignment_app.models.graphs import Comparison
 from alignment_app.queries.decisions import standing
+from alignment_app.queries.exports import awaiting_review
 from alignment_app.queries.versions import moves
 from alignment_app.services.alignments import create_alignment
 from alignment_app.services.comparisons import compare_versions
@@ -14,6 +15,7 @@ from alignment_app.services.graphs import add_version
 from alignment_app.services.runs import start_run
 from alignment_app.services.versions import move_to_version
 from reasoning.errors import KgalignError
+from tests.alignment_app.api.program import Program
 from tests.alignment_app.conftest import NO_ENCODER
 from tests.alignment_app.test_export_links import statuses
 from tests.alignment_app.test_upload_graph import ready
@@ -70,7 +72,50 @@ def test_a_move_keeps_what_stands_and_queues_the_rest(admin, admin_client, trees
     waiting = Case.objects.filter(run=trees.current_run, state=Case.State.UNRESOLVED)
     assert sorted(waiting.values_list("source", flat=True)) == [1, 2, 3]
     export.refresh_from_db()
-    assert statuses(export_changes(export, admin)) == {("b", "2"): "retracted", ("c", "3"): "retracted"}
+    assert statuses(export_changes(export, admin)) == {("c", "3"): "retracted"}
+
+
+@pytest.fixture
+def exported(admin, trees):
+    """An export from before a move that changed Birch and removed Cedar."""
+    export = create_export(trees, admin)
+    move_to_version(trees, admin, "target", new_version(admin, trees.target, NEW_TARGET))
+    return export
+
+
+@pytest.mark.parametrize(
+    ("decision", "retracted"),
+    [
+        (("confirmed", "b", "2"), False),
+        (("rejected", "b", "2"), True),
+        (("no counterpart", "b"), True),
+        (("confirmed", "b", "4"), True),
+        (("confirmed", "d", "2"), True),
+    ],
+)
+def test_a_reopened_link_is_retracted_once_a_curator_decides_against_it(admin, trees, exported, decision, retracted):
+    changes = export_changes(exported, admin)
+    decide(trees, admin, "rejected", "b", "1")
+    assert awaiting_review(trees).count() == 1
+    decide(trees, admin, *decision)
+    assert awaiting_review(trees).count() == 0
+    assert statuses(export_changes(changes, admin)).get(("b", "2")) == ("retracted" if retracted else None)
+
+
+def test_pages_and_the_api_tell_of_links_that_await_review(admin, admin_client, trees, exported):
+    for address in reverse("export_list", args=[trees.pk]), reverse("export_detail", args=[trees.pk, exported.pk]):
+        assert "1 link awaits review" in admin_client.get(address).text
+    api = Program(admin, f"alignments/{trees.pk}/exports/{exported.pk}")
+    assert api.get()["awaiting_review"] == 1
+    assert api.send("/changes", 201)["counts"] == {"retracted": 1}
+    assert api.send("/changes", 201, retract_reopened=True)["counts"] == {"retracted": 2}
+
+
+def test_unconfirmed_links_are_not_retracted_for_want_of_a_run(admin, trees):
+    export = create_export(trees, admin, scope="all")
+    move_to_version(trees, admin, "target", new_version(admin, trees.target, NEW_TARGET))
+    with pytest.raises(KgalignError, match="Let a run finish"):
+        export_changes(export, admin)
 
 
 def test_no_counterpart_holds_for_one_version_of_the_target(admin, trees):
