@@ -13,9 +13,11 @@ from pathlib import Path
 from reasoning.candidates import Candidates, Retrieval
 from reasoning.errors import KgalignError
 from reasoning.formats.graphs import read_graph
+from reasoning.formats.links.options import LinkOptions
 from reasoning.formats.links.reading import read_links
 from reasoning.formats.links.resolving import resolve_links
 from reasoning.formats.links.writing import write_links
+from reasoning.formats.options import ReadOptions
 from reasoning.graph import Graph, Term
 from reasoning.links import Link, Status
 from reasoning.llm import connect, describe
@@ -29,7 +31,22 @@ from reasoning.settings import Cardinality, Method, RetrievalSettings
 from reasoning.voting.election import Election, vote
 from reasoning.voting.settings import VotingSettings
 
-__all__ = ["Aligned", "align", "connect", "read_graph", "read_links", "retrieve", "solve", "write_links"]
+__all__ = [
+    "Aligned",
+    "KgalignError",
+    "Link",
+    "LinkOptions",
+    "ReadOptions",
+    "RetrievalSettings",
+    "VotingSettings",
+    "align",
+    "connect",
+    "read_graph",
+    "read_links",
+    "retrieve",
+    "solve",
+    "write_links",
+]
 
 RETRIEVAL, VOTING = RetrievalSettings(), VotingSettings()
 

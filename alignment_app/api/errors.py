@@ -11,6 +11,7 @@ from rest_framework.views import exception_handler
 
 from alignment_app.services.decisions import Conflict, TargetTaken
 from reasoning.errors import KgalignError
+from reasoning.formats.links.options import OptionNeeded
 
 
 def as_reply(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -18,6 +19,9 @@ def as_reply(error: Exception, context: dict[str, Any]) -> Response | None:
     match error:
         case TargetTaken():
             return _failure(409, str(error), claim=error.claim.pk)
+        case OptionNeeded():
+            detail = error.worded(lambda name, value: f'"{name}": "{value}"')
+            return _failure(400, detail, fields=dict.fromkeys(error.examples, _sendable(detail)))
         case KgalignError():
             return _failure(409 if isinstance(error, Conflict) else 400, str(error))
         case ValidationError():

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from reasoning.errors import KgalignError
+from reasoning.formats.links.options import OptionNeeded
 
 COMMANDS = ("serve", "worker", "user", "inspect", "align", "train", "evaluate", "study", "backup")
 
@@ -24,6 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     try:
         arguments.run(arguments)
+    except OptionNeeded as error:
+        return _fail(error.worded(lambda name, value: f"--{name.replace('_', '-')} {value}"))
     except KgalignError as error:
         return _fail(str(error))
     except OSError as error:

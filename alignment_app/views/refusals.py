@@ -8,12 +8,15 @@ from django.contrib import messages
 from django.http import HttpRequest
 
 from reasoning.errors import KgalignError
+from reasoning.formats.links.options import OptionNeeded
 
 
 @contextmanager
 def refusals_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
     try:
         yield
+    except OptionNeeded as error:
+        form.add_error(field, error.worded(lambda name, value: f"“{form[name].label}”: {value}"))
     except KgalignError as error:
         form.add_error(field, str(error))
 

@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
+from alignment_app.cli import main
 from alignment_app.forms.links import FORMAT_CHOICES
 from alignment_app.models.access import Membership, Role
 from alignment_app.models.alignments import Alignment
@@ -19,10 +20,14 @@ from alignment_app.services.batches import record_batch
 from alignment_app.services.decisions import decide, undo
 from alignment_app.services.exports import create_export, delete_export_files, export_changes
 from alignment_app.services.link_imports import import_links
+from benchmarks.prepared import user_called
 from reasoning.errors import KgalignError
 from reasoning.formats.links.writing import FORMATS
 from reasoning.links import Link, Status
+from reasoning.pipeline import write_links
+from tests.alignment_app.api.program import Program
 from tests.alignment_app.linking import PAIRS, demo_alignment, table
+from tests.alignment_app.reviewing import say, towns
 
 pytestmark = pytest.mark.django_db
 SEED, CONFIRMED, AUDITED, REJECTED, LATER = PAIRS[:5]
@@ -179,3 +184,19 @@ def test_files_can_be_deleted_with_their_alignment(decided, django_capture_on_co
 
 def test_the_page_offers_every_format():
     assert [suffix for suffix, _ in FORMAT_CHOICES] == [format_.suffix for format_ in FORMATS]
+
+
+def test_each_interface_names_its_own_option_for_a_missing_base(db, client, tmp_path, capsys):
+    alignment, admin = towns(), user_called("admin")
+    say(alignment, "ada", "confirmed", "bank", "City")
+    client.force_login(admin)
+    page = client.post(reverse("export_new", args=[alignment.pk]), {"suffix": ".ttl", "scope": "confirmed"})
+    assert "“Source base IRI”: https://" in page.text
+    refusal = Program(admin).send(f"alignments/{alignment.pk}/exports", 400, suffix=".ttl")
+    assert '"source_base": "https://' in refusal["detail"]
+    with pytest.raises(KgalignError, match=r'LinkOptions\(source_base="https://'):
+        write_links([Link("a", "1")], tmp_path / "links.ttl")
+    table = tmp_path / "trees.csv"
+    table.write_text("id,name\na,Alder\n")
+    assert main(["align", str(table), str(table), "--out", str(tmp_path / "links.ttl")]) == 1
+    assert "--source-base https://" in capsys.readouterr().err

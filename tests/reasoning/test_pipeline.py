@@ -26,6 +26,16 @@ def test_the_documented_example_runs_without_django(tmp_path):
     assert len(read_links(tmp_path / "links.ttl")) > 50
 
 
+def test_the_documented_example_runs_on_tables(tmp_path, monkeypatch):
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.DOTALL)[1]
+    monkeypatch.chdir(tmp_path)
+    Path("source.csv").write_text("id,name\na,Alder\nb,Birch\nc,Cedar\n")
+    Path("target.csv").write_text("id,name\n1,Alder\n2,Birch\n3,Cedar\n")
+    Path("seeds.tsv").write_text("a\t1\n")
+    exec(example.replace("source.ttl", "source.csv").replace("target.ttl", "target.csv"), {})
+    assert "https://example.org/source/b" in {link.source_id for link in read_links("links.ttl")}
+
+
 def test_seeds_may_be_plain_pairs_and_unknown_ones_are_reported(graphs):
     seed = read_links(DEMO / "seeds.tsv")[0]
     seeds = [(seed.source_id, seed.target_id), ("nowhere", "nothing")]

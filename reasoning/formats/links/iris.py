@@ -6,10 +6,11 @@ from urllib.parse import quote
 from pyoxigraph import NamedNode
 
 from reasoning.errors import KgalignError
-from reasoning.formats.links.options import LinkOptions
+from reasoning.formats.links.options import LinkOptions, OptionNeeded
 from reasoning.links import Link
 from reasoning.text import is_absolute_iri
 
+EXAMPLE_BASE = "https://example.org/id/"
 # `HP:0001` parses as an IRI too, but in a table it is a bare id.
 EVIDENT_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|(?:urn|tag|mailto|did|info|doi|ark):", re.IGNORECASE)
 AUTHORITY = re.compile(r"(?:[^:/?#]+://[^/?#]*)?")
@@ -36,9 +37,10 @@ def as_iri(id_: str, base: str, side: str) -> str:
     if base and not EVIDENT_IRI.match(id_):
         return base + quote(id_, safe="")
     if not is_absolute_iri(id_):
-        raise KgalignError(
-            f"This format holds IRIs, and the {side} id {id_!r} is not one. Give a {side} base IRI to put before "
-            f"such ids (--{side}-base https://example.org/id/), or write a table."
+        raise OptionNeeded(
+            f"This format holds IRIs, and the {side} id {id_!r} is not one. Write a table, or give a {side} base IRI "
+            "to put before such ids",
+            {f"{side}_base": EXAMPLE_BASE},
         )
     if is_iri(id_):
         return id_

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import IO
 
 from reasoning.errors import InputError, KgalignError
-from reasoning.formats.links.iris import EVIDENT_IRI, as_iri
-from reasoning.formats.links.options import LinkOptions
+from reasoning.formats.links.iris import EVIDENT_IRI, EXAMPLE_BASE, as_iri
+from reasoning.formats.links.options import LinkOptions, OptionNeeded
 from reasoning.formats.links.output import as_text
 from reasoning.links import Link, Status
 
@@ -59,8 +59,8 @@ def _value(id_: str, base: str, side: str, options: LinkOptions) -> str:
     if options.wikidata_property not in ("", EXACT_MATCH):
         return id_.removeprefix(base)
     if not base and not EVIDENT_IRI.match(id_):
-        raise KgalignError(
-            f"Name the Wikidata property that holds ids such as {id_!r} (--wikidata-property P214), "
-            f"or give a {side} base IRI (--{side}-base)."
+        raise OptionNeeded(
+            f"Name the Wikidata property that holds ids such as {id_!r}, or give a {side} base IRI",
+            {"wikidata_property": "P214", f"{side}_base": EXAMPLE_BASE},
         )
     return as_iri(id_, base, side)

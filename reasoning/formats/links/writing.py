@@ -1,6 +1,7 @@
 """Choosing a writer by a file's suffix."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import islice, product
@@ -10,7 +11,7 @@ from typing import IO
 from reasoning.errors import KgalignError
 from reasoning.formats.links.changes import distinct
 from reasoning.formats.links.iris import is_iri
-from reasoning.formats.links.options import LinkOptions
+from reasoning.formats.links.options import LinkOptions, OptionNeeded
 from reasoning.formats.links.output import check_writable, replacing
 from reasoning.formats.links.quickstatements import ITEM, PROPERTY, write_quickstatements
 from reasoning.formats.links.rdf_writers import write_alignment, write_ntriples, write_turtle
@@ -69,11 +70,8 @@ def format_of(name: Path | str) -> LinkFormat:
 def write_links(links: Iterable[Link], path: Path | str, options: LinkOptions = DEFAULTS) -> None:
     """Write a whole file with each pair once, or leave the path as it was."""
     format_ = format_of(path)
-    with replacing(Path(path)) as stream:
-        try:
-            format_.write(distinct(links), stream, options)
-        except KgalignError as error:
-            raise KgalignError(f"{path}: {error}") from error
+    with replacing(Path(path)) as stream, _failing_at(path):
+        format_.write(distinct(links), stream, options)
 
 
 def check_output(
@@ -83,8 +81,16 @@ def check_output(
     format_ = format_of(path)
     check_writable(Path(path))
     trial = [] if source is None or target is None else product(_sample_ids(source), _sample_ids(target))
-    try:
+    with _failing_at(path):
         format_.write((Link(*pair) for pair in islice(trial, 1)), BytesIO(), options)
+
+
+@contextmanager
+def _failing_at(path: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except OptionNeeded as error:
+        raise OptionNeeded(f"{path}: {error.cause}", error.examples) from None
     except KgalignError as error:
         raise KgalignError(f"{path}: {error}") from error
 
