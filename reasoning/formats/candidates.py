@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 from reasoning.formats.files import InputFile
+from reasoning.formats.garbage import without_collection
 from reasoning.formats.options import ReadOptions
 from reasoning.formats.other_formats import refuse_other_formats
 from reasoning.formats.records import PAIR_HEADERS, find_records, number_in
@@ -24,6 +25,7 @@ THOUSANDS = re.compile("-?[1-9][0-9]{0,2},[0-9]{3}")
 EXPECTED = "name the columns source_id and target_id, and add rank, or one of probability, score and distance"
 
 
+@without_collection()
 def read_candidates(
     path: str | PathLike[str], *, name: str | None = None, options: ReadOptions = DEFAULTS
 ) -> Proposals:
@@ -38,7 +40,7 @@ def read_candidates(
     score = next((name for name in SCORES if name in records.columns), None)
     lists: dict[str, list[tuple[float, str, float | None]]] = defaultdict(list)
     for line, cells in records:
-        source_id, target_id = (_cell(cells, name, line, file) for name in ("source id", "target id"))
+        source_id, target_id = _cell(cells, "source id", line, file), _cell(cells, "target id", line, file)
         value = _score(cells, score, line, file) if score else None
         place = _number(cells, "rank", line, file) if "rank" in cells else -(value or 0)
         lists[source_id].append((place, target_id, value))
@@ -57,7 +59,7 @@ def _number(cells: dict[str, str], name: str, line: int, file: InputFile) -> flo
     text = _cell(cells, name, line, file)
     if not abs(number := number_in(text)) < 1e15:
         raise file.error(f"the {name} {text[:50]!r} is not a usable number", line)
-    if THOUSANDS.fullmatch(text) and file.separator != ";":  # semicolons go with decimal commas
+    if "," in text and THOUSANDS.fullmatch(text) and file.separator != ";":  # semicolons go with decimal commas
         raise file.error(f"the comma in the {name} {text!r} may mark thousands or decimals; write it without one", line)
     return number
 

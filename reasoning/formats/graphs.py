@@ -1,8 +1,5 @@
 """Reading a graph from a file of any format."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -11,6 +8,7 @@ from reasoning.formats.archives import archive_graph, archive_links, pair_layout
 from reasoning.formats.builder import GraphBuilder
 from reasoning.formats.entity_tables import entity_graph
 from reasoning.formats.files import InputFile
+from reasoning.formats.garbage import without_collection
 from reasoning.formats.options import FORMATS, LAYOUTS, MAX_ID_BYTES, ReadOptions
 from reasoning.formats.other_formats import refuse_other_formats
 from reasoning.formats.rdf import rdf_format, statements
@@ -44,7 +42,7 @@ def read_graph(
     for given, known in ((options.format, FORMATS), (options.layout, LAYOUTS)):
         if given and given not in known:
             raise file.error(f"{given!r} is none of: {', '.join(known)}")
-    with _without_collection():
+    with without_collection():
         reading = _read(file)
     _check(reading.graph, file)
     return replace(reading, warnings=tuple(file.warnings))
@@ -62,18 +60,6 @@ def read_pair(
         for member in (layout.source, layout.target)
     )
     return Pair(source, target, *(archive_links(file, layout, member) for member in (layout.seeds, layout.reference)))
-
-
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """Reading makes millions of small objects and no cycles, so looking for cycles would only double its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def _read(file: InputFile) -> Reading:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from reasoning.formats.files import InputFile
+from reasoning.formats.garbage import without_collection
 from reasoning.formats.links.claims import links_among
 from reasoning.formats.links.quickstatements import COMMAND, quickstatement_links
 from reasoning.formats.links.rdf_reader import alignment_links, is_alignment, rdf_links
@@ -31,7 +32,8 @@ def read_links(
     `name` is the file's name for messages and for its suffix, if not the path's. `warn` is told what was left out.
     """
     file = InputFile(Path(path), options, name or "")
-    links = list(_links(file))
+    with without_collection():
+        links = list(_links(file))
     if not links:
         raise file.error("; ".join(["it holds no links", *file.warnings]))
     for warning in file.warnings:

@@ -17,9 +17,9 @@ from reasoning.formats.rows import split_rows
 from reasoning.links import Link, Status
 
 # A spreadsheet that saves the file pads the lines of its metadata with separators, and quotes some.
-METADATA_LINE = re.compile(r'[\s,;]*$|"?#')
+METADATA_LINE = re.compile(r'"?#')
 NO_TERM = {"sssom:NoTermFound", "sssom:NoMapping", BUILT_IN_PREFIXES["sssom"] + "NoTermFound"}
-NOTED_STATUS = re.compile("status: ([^;]*)")
+NOTED_STATUS = re.compile(r"status:\s*([^;]*)")
 REQUIRED = ("subject_id", "predicate_id", "object_id")
 HEADERS = {column: bare_header(column) for column in COLUMNS}
 MAX_METADATA_CHARACTERS = 1 << 20
@@ -32,12 +32,12 @@ def is_sssom(file: InputFile, start: str) -> bool:
 
 def sssom_links(text: str, file: InputFile) -> Iterator[Link | LeftOut]:
     lines = re.split(r"\r\n?|\n", text)
-    metadata = list(takewhile(METADATA_LINE.match, lines))
+    metadata = list(takewhile(lambda line: METADATA_LINE.match(line) or "subject" not in line.lower(), lines))
     rows = list(split_rows("\n" * len(metadata) + "\n".join(lines[len(metadata) :]), file))
     prefixes = BUILT_IN_PREFIXES | _curie_map(metadata, file)
     records = find_records(rows, HEADERS, {REQUIRED[0]}, file)
     if records is None:
-        raise file.error(f"an SSSOM table needs the column {REQUIRED[0]}", rows[0].line if rows else len(metadata))
+        raise file.error(f"an SSSOM table needs the column {REQUIRED[0]}", rows[0].line if rows else None)
     if lacking := [column for column in REQUIRED if column not in records.columns]:
         raise file.error(f"an SSSOM table needs the column {lacking[0]}", records.header.line)
     return (_link(cells, prefixes, file) for _, cells in records)
@@ -60,7 +60,8 @@ def _curie_map(lines: list[str], file: InputFile) -> dict[str, str]:
 
 
 def _uncommented(line: str) -> str:
-    line = line.rstrip("\t,; ")
+    """A title above or below the metadata is no part of it."""
+    line = line.rstrip("\t,; ") if METADATA_LINE.match(line) else ""
     return line[2:-1].replace('""', '"') if line.startswith('"') else line[1:]
 
 

@@ -113,7 +113,12 @@ def test_negative_sssom_rows_never_become_links(read, name):
 
 def test_sssom_as_a_spreadsheet_saves_it(read):
     saved = SSSOM.replace('#  b: "http://b.org/"', '"#  b: ""http://b.org/"""\t\t\nA title').replace("\n", "\r\n")
-    assert read("x.sssom.tsv", saved) == read("x.sssom.tsv", SSSOM)
+    assert read("x.sssom.tsv", saved) == read("x.sssom.tsv", "A title\n" + SSSOM) == read("x.sssom.tsv", SSSOM)
+
+
+def test_an_sssom_status_survives_a_no_break_space(read):
+    table = "subject_id\tpredicate_id\tobject_id\tcomment\na:1\tskos:exactMatch\tb:1\tstatus:\xa0unconfirmed\n"
+    assert read("x.sssom.tsv", table) == [("a:1", "b:1", "unconfirmed")]
 
 
 @pytest.mark.parametrize("end", ["", "#"])
