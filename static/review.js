@@ -16,6 +16,7 @@
 
   const current = () => $("#stage > .case");
   const chosen = () => $("[data-act=choose][aria-pressed=true]", current());
+  const mustPick = () => "mustPick" in current().dataset;
   const join = (...parts) => parts.filter(Boolean).join("&");
 
   // Talking to the server
@@ -48,6 +49,8 @@
     try {
       const outcome = JSON.parse(await request(`${path}?${filters}`, options));
       $("#left").textContent = outcome.left;
+      $("#unit").textContent = outcome.unit;
+      Object.assign($("#news"), { textContent: outcome.news, hidden: !outcome.news });
       Object.assign($("#undo"), { disabled: !outcome.undo }).dataset.decision = outcome.undo;
       return outcome;
     } catch (failure) {
@@ -120,7 +123,7 @@
     show(stale ? await draw(next) : drawn);
   }
 
-  async function redraw({ choose = chosen()?.dataset.target, expand = "expanded" in current().dataset } = {}) {
+  async function redraw({ choose = mustPick() ? "" : chosen()?.dataset.target, expand = "expanded" in current().dataset } = {}) {
     const { case: number, order } = current().dataset;
     show(await draw(join(filters, `case=${number}&order=${order}`, choose && `choose=${choose}`, expand && "expand=on")));
   }
@@ -128,6 +131,7 @@
   async function choose(target) {
     const button = $(`thead [data-act=choose][data-target="${target}"]`, current());
     if (!button) return redraw({ choose: target });
+    delete current().dataset.mustPick;
     for (const element of current().querySelectorAll(".comparison [data-target]")) {
       const isChosen = element.dataset.target === target;
       if (element.matches("button")) element.setAttribute("aria-pressed", isChosen);
@@ -167,6 +171,11 @@
     if (outcome.finished) return advance(outcome.touched);
     ahead = null;
     return redraw(paired ? { choose: "" } : {});
+  }
+
+  function confirmChosen() {
+    if (!mustPick()) return decide("confirmed", "Confirmed", { paired: true });
+    throw new Failure("Not confirmed: this candidate is unlikely or taken. To confirm it all the same, pick it first by its number or its name.");
   }
 
   function askToTake(taken, target) {
@@ -228,7 +237,7 @@
   // Buttons and keys
 
   const ACTIONS = {
-    confirm: () => decide("confirmed", "Confirmed", { paired: true }),
+    confirm: confirmChosen,
     reject: () => decide("rejected", "Rejected", { paired: true }),
     none: () => decide("no counterpart", "No counterpart"),
     skip: () => decide("skipped", "Skipped"),

@@ -1,6 +1,6 @@
 """All that the review screen shows of one case."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -20,6 +20,7 @@ from reasoning.settings import Cardinality
 from reasoning.voting.ballots import NONE_OF_THESE, ShownTriple
 
 COLUMNS = 3  # candidates that are compared at once
+PLAUSIBLE = 0.2  # the probability from which a candidate may be confirmed without being picked first
 Kind = Decision.Kind
 
 
@@ -39,6 +40,7 @@ class Option:
     probability: float | None  # None for one that the run did not propose
     verdict: str  # the kind of the decision on this pair, if there is one
     rival: Rival | None
+    outbid: bool = False  # it would be this source's link, were it not the rival's
 
     @property
     def key(self) -> str:
@@ -81,6 +83,18 @@ class CaseScreen:
     position: Position
     entries: list[Entry]  # the latest first
     reason: str
+    picked: bool  # the curator named the chosen option
+
+    @property
+    def must_pick(self) -> bool:
+        """Whether the chosen option is only the first of an unlikely lot, which no reflex should confirm."""
+        chosen = self.chosen
+        return bool(chosen and not self.picked and not chosen.verdict and (chosen.probability or 0) < PLAUSIBLE)
+
+    @property
+    def lost(self) -> Option | None:
+        """The best fit, if it went to another source and nothing likely is left: the mark of a duplicate."""
+        return None if self.case.probability > LINKED else next((o for o in self.options if o.outbid), None)
 
     @property
     def seen(self) -> int:
@@ -114,7 +128,8 @@ def case_screen(alignment: Alignment, run: Run, case: Case, user: User, focus: F
     position, log = _log(alignment, source.identifier, user)
     options = _options(run, case, focus, position, user)
     usable = [option for option in options if option.verdict != Kind.REJECTED]
-    wanted = (o for number in (focus.chosen, case.target) for o in usable if o.entity.number == number)
+    likeliest = case.target if case.decided or case.probability >= PLAUSIBLE else None
+    wanted = (o for number in (focus.chosen, likeliest) for o in usable if o.entity.number == number)
     chosen = next(wanted, usable[0] if usable else None)
     columns = usable[:COLUMNS] if chosen is None or chosen in usable[:COLUMNS] else [*usable[: COLUMNS - 1], chosen]
     votes = _votes(run, case)
@@ -132,6 +147,7 @@ def case_screen(alignment: Alignment, run: Run, case: Case, user: User, focus: F
         position=position,
         entries=[Entry(e, e.pk in undone, labels.get(e.target_identifier, e.target_identifier)) for e in log],
         reason=_reason(run, case, user, options),
+        picked=chosen is not None and chosen.entity.number == focus.chosen,
     )
 
 
@@ -148,7 +164,7 @@ def _log(alignment: Alignment, source_id: str, user: User) -> tuple[Position, li
 
 def _options(run: Run, case: Case, focus: Focus, position: Position, user: User) -> list[Option]:
     claims = Claim.objects.filter(run=run, source=case.source).values_list(
-        "target", "score", "assumed" if case.decided else "probability", "verdict"
+        "target", "score", "assumed" if case.decided else "probability", "verdict", "bid"
     )
     ranked = sorted(
         claims,
@@ -156,22 +172,39 @@ def _options(run: Run, case: Case, focus: Focus, position: Position, user: User)
     )
     probabilities = {
         target: None if score is None else probability
-        for target, score, probability, verdict in ranked
+        for target, score, probability, verdict, _ in ranked
         if score is not None or verdict == Claim.Verdict.CONFIRMED
     }
     # A target that a curator found by search has no claim until the answer stands.
     answers = [e for e in position.answering_opinions if position.disagreed or e.author_id == user.pk]
     found = numbers_of(run.target_id, (entry.target_identifier for entry in answers)).values()
-    numbers = [*(n for n in focus.order if n in probabilities), *probabilities, *found, focus.chosen]
-    entities = titled(run.target_id, (number for number in numbers if number is not None))
+    entities = titled(run.target_id, (n for n in (*probabilities, *found, focus.chosen) if n is not None))
     mine = [entry for entry in position.opinions if entry.author_id == user.pk and not position.disagreed]
     verdicts = {entry.target_identifier: entry.kind for entry in (*mine, *position.rejections, *position.links)}
     rivals = _rivals(run, case, list(entities))
+    outbid = _outbid([(target, probability, bid) for target, _, probability, _, bid in ranked], rivals)
+    linked = [row[0] for row in ranked if row[3] == Claim.Verdict.CONFIRMED or row[2] > LINKED]
+    leading = (n for n in (*focus.order, *(linked if outbid else ()), *outbid) if n in probabilities)
+    numbers = [*leading, *probabilities, *found, focus.chosen]
     listed = [entities[number] for number in dict.fromkeys(numbers) if number in entities]
     return [
-        Option(place, e, probabilities.get(e.number), verdicts.get(e.identifier, ""), rivals.get(e.number))
+        Option(
+            place,
+            e,
+            probabilities.get(e.number),
+            verdicts.get(e.identifier, ""),
+            rivals.get(e.number),
+            e.number in outbid,
+        )
         for place, e in enumerate((entity for entity in listed if not entity.blank), 1)
     ]
+
+
+def _outbid(claims: Sequence[tuple[int, float, float]], rivals: Mapping[int, Rival]) -> list[int]:
+    """The targets that only a rival makes unlikely, the best first. A bid is a pair's odds if its target were free."""
+    held = {target for target, rival in rivals.items() if rival.probability > LINKED}
+    lost = {target: bid for target, probability, bid in claims if target in held and probability < PLAUSIBLE}
+    return sorted((target for target, bid in lost.items() if bid > 1), key=lambda target: -lost[target])
 
 
 def _rivals(run: Run, case: Case, targets: list[int]) -> dict[int, Rival]:
@@ -231,7 +264,7 @@ def _outcome(case: Case, picks: Sequence[Pick], *, last: bool) -> str:
 def _reason(run: Run, case: Case, user: User, options: Sequence[Option]) -> str:
     """One sentence on why the case is here: the first of these that holds."""
     best = next((option for option in options if option.entity.number == case.target), None)
-    taken = any(option.rival and option.rival.confirmed for option in options[:COLUMNS])
+    taken = case.probability <= LINKED and any(option.outbid for option in options)
     reasons = [
         (case.state == Case.State.DISAGREED, "Two curators gave different answers. Yours settles it."),
         (case.answered_by_id == user.pk, "You have answered, and a second curator is to follow."),
@@ -243,9 +276,9 @@ def _reason(run: Run, case: Case, user: User, options: Sequence[Option]) -> str:
         (case.vote == Case.Vote.SPLIT, "The votes split."),
         (case.disputed, "The model and the engine disagree."),
         (case.contested, "Another source claims the same target."),
+        (taken, "Its best candidate went to another source."),
         (case.state == Case.State.CONFIDENT and case.probability > LINKED, "The engine is sure of this link."),
         (case.state == Case.State.CONFIDENT, "The engine is sure that no candidate fits."),
-        (taken and case.probability <= LINKED, "A likely target is already linked to another source."),
         (
             run.state == Run.State.VOTING and not case.vote,
             "The evidence is weak, and the model has not been asked yet.",

@@ -141,7 +141,9 @@ def _shown(run: Run, screen: CaseScreen) -> dict[str, Any]:
 def progress_of(access: Access, run: Run, selection: Selection) -> dict[str, Any]:
     """What the page shows around the case, which every decision changes."""
     last = last_undoable(access.alignment, access.user)
-    return {"left": count_left(access.user, run, selection), "undo": last.pk if last else ""}
+    left = count_left(access.user, run, selection)
+    unit = "left" if selection.drains else "case" if left == "1" else "cases"
+    return {"left": left, "unit": unit, "undo": last.pk if last else ""}
 
 
 @requires(Role.VIEWER)

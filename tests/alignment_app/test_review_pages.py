@@ -7,6 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.cases import Case
@@ -210,3 +211,33 @@ def test_values_behind_blank_nodes_share_a_row_with_their_counterparts(db, clien
         f"{size}staff": ["327", "×308"] if nested_side else ["308", "×327"],
         "address › country": ["GB"],
     }
+
+
+@pytest.mark.parametrize("confirmed", [True, False])
+def test_a_duplicate_keeps_its_taken_partner_in_sight(alignment, client, confirmed):
+    weak = {"Harbour": -2.5, "Far": -4.0, "Off": -5.0, "Town": -6.0}
+    propose(alignment, {"north": {"Port": 16.0}, "south": {"Port": 6.0, **weak}})
+    if confirmed:
+        say(alignment, "ada", "confirmed", "north", "Port")
+    page = client.get(reverse("review_case", args=[alignment.pk]), {"case": number(alignment, "south")})
+    screen = page.context["screen"]
+    assert [option.entity.identifier for option in screen.columns] == ["Port", "Harbour", "Far"]
+    assert screen.lost.rival.source.identifier == "north"
+    assert screen.must_pick
+    assert "may be a duplicate" in page.text
+    assert "may be a duplicate" not in fragment(client, alignment, f"case={number(alignment, 'north')}")
+
+
+def test_a_queue_that_is_reordered_by_a_search_says_why(alignment, client):
+    def confirm(source, target):
+        page = fragment(client, alignment, f"case={number(alignment, source)}")
+        return post(client, alignment, page, "confirmed", target=number(alignment, target)).json()["news"]
+
+    assert "Search has found" in confirm("lone", "Zurich")
+    assert confirm("bank", "City") == ""
+
+
+@pytest.mark.parametrize(("text", "count"), [("moulin", "1 case"), ("newport", "2 cases")])
+def test_the_bar_counts_in_good_english(alignment, client, text, count):
+    page = client.get(reverse("review", args=[alignment.pk]), {"queue": "all", "q": text}).text
+    assert re.search(rf"\b{count}\b", strip_tags(page))

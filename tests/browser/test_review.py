@@ -161,6 +161,15 @@ def test_confirming_a_taken_target_shows_the_other_claim_and_asks(towns):
     assert towns.log[1:] == ["confirmed south Port", "undone north Port"]
 
 
+def test_enter_confirms_an_unlikely_candidate_only_once_it_is_picked(towns):
+    page = towns.open("ada", "bank")
+    press(page, "x", "x", "e", "Enter", "Enter")
+    expect(page.locator("#trouble")).to_contain_text("unlikely or taken")
+    assert towns.log == ["rejected bank City", "rejected bank Town"]
+    press(page, "3", "Enter")
+    assert towns.log[2:] == ["confirmed bank Far"]
+
+
 def test_search_finds_a_partner_and_the_history_outlives_the_run(towns):
     page = towns.open("ada", "bank")
     press(page, "h")
