@@ -110,6 +110,8 @@ def align_facts(
         properties = translations.get(property_.bare) or (prose if facts[0].is_prose() else ())
         guessed = properties is prose
         cells = [candidate.cell(facts, properties, partners, guessed=guessed) for candidate in theirs]
+        if not properties and (found := _agreeing_properties(cells)):
+            cells = [candidate.cell(facts, found, partners, guessed=True) for candidate in theirs]
         agreeing = {shown.counterpart for cell in cells for shown in cell.values}
         facts.sort(key=lambda fact: (fact not in agreeing, fact.identifiability is None))
         rows.append(Row(property_, facts, [cell.facing(facts) for cell in cells]))
@@ -117,6 +119,11 @@ def align_facts(
     for property_ in dict.fromkeys(property_ for rest in rests for property_ in rest):
         rows.append(Row(property_, (), [Cell([Shown(fact) for fact in rest.get(property_, ())]) for rest in rests]))
     return sorted(rows, key=Row.weight, reverse=True)
+
+
+def _agreeing_properties(cells: Sequence[Cell]) -> list[Property]:
+    """Where one candidate has the source's value under an unmapped property, the others' values of it belong too."""
+    return list(dict.fromkeys(shown.fact.property.bare for cell in cells for shown in cell.values))
 
 
 def _opened(fact: Fact, translations: Mapping[Property, Iterable[Property]]) -> Sequence[Fact]:

@@ -44,5 +44,6 @@ def test_no_value_is_left_off_the_table(source, candidate):
 
 
 def test_the_same_value_in_another_notation_is_found_under_an_unmapped_property():
-    (row,) = align_facts([Fact(STATE, "020 7946 0123")], [[Fact(OTHER, "+442079460123")]], {}, {})
-    assert row.cells[0].agreement == Agreement.SAME
+    candidates = [[Fact(OTHER, "+442079460123")], [Fact(OTHER, "+442079460999")]]
+    (row,) = align_facts([Fact(STATE, "020 7946 0123")], candidates, {}, {})
+    assert [cell.agreement.name for cell in row.cells] == ["SAME", "UNKNOWN"]
