@@ -21,6 +21,7 @@ from reasoning.voting.ballots import NONE_OF_THESE, ShownTriple
 
 COLUMNS = 3  # candidates that are compared at once
 PLAUSIBLE = 0.2  # the probability from which a candidate may be confirmed without being picked first
+STRONG_BID = 9  # the odds from which a source that lost its best fit is said to be a possible duplicate
 Kind = Decision.Kind
 
 
@@ -40,7 +41,7 @@ class Option:
     probability: float | None  # None for one that the run did not propose
     verdict: str  # the kind of the decision on this pair, if there is one
     rival: Rival | None
-    outbid: bool = False  # it would be this source's link, were it not the rival's
+    lost_bid: float = 0  # its odds, if it would be this source's link were it not the rival's
 
     @property
     def key(self) -> str:
@@ -93,8 +94,12 @@ class CaseScreen:
 
     @property
     def lost(self) -> Option | None:
-        """The best fit, if it went to another source and nothing likely is left: the mark of a duplicate."""
-        return None if self.case.probability > LINKED else next((o for o in self.options if o.outbid), None)
+        """A strong fit that went to another source and left nothing likely: the mark of a duplicate."""
+        return (
+            None
+            if self.case.probability > LINKED
+            else next((o for o in self.options if o.lost_bid >= STRONG_BID), None)
+        )
 
     @property
     def seen(self) -> int:
@@ -182,9 +187,9 @@ def _options(run: Run, case: Case, focus: Focus, position: Position, user: User)
     mine = [entry for entry in position.opinions if entry.author_id == user.pk and not position.disagreed]
     verdicts = {entry.target_identifier: entry.kind for entry in (*mine, *position.rejections, *position.links)}
     rivals = _rivals(run, case, list(entities))
-    outbid = _outbid([(target, probability, bid) for target, _, probability, _, bid in ranked], rivals)
-    linked = [row[0] for row in ranked if row[3] == Claim.Verdict.CONFIRMED or row[2] > LINKED]
-    leading = (n for n in (*focus.order, *(linked if outbid else ()), *outbid) if n in probabilities)
+    outbid = _outbid([(bid, target, probability) for target, _, probability, _, bid in ranked], rivals)
+    likely = [row[0] for row in ranked if row[3] == Claim.Verdict.CONFIRMED or row[2] >= PLAUSIBLE]
+    leading = (n for n in (*focus.order, *(likely if outbid else ()), *outbid) if n in probabilities)
     numbers = [*leading, *probabilities, *found, focus.chosen]
     listed = [entities[number] for number in dict.fromkeys(numbers) if number in entities]
     return [
@@ -194,17 +199,17 @@ def _options(run: Run, case: Case, focus: Focus, position: Position, user: User)
             probabilities.get(e.number),
             verdicts.get(e.identifier, ""),
             rivals.get(e.number),
-            e.number in outbid,
+            outbid.get(e.number, 0),
         )
         for place, e in enumerate((entity for entity in listed if not entity.blank), 1)
     ]
 
 
-def _outbid(claims: Sequence[tuple[int, float, float]], rivals: Mapping[int, Rival]) -> list[int]:
-    """The targets that only a rival makes unlikely, the best first. A bid is a pair's odds if its target were free."""
-    held = {target for target, rival in rivals.items() if rival.probability > LINKED}
-    lost = {target: bid for target, probability, bid in claims if target in held and probability < PLAUSIBLE}
-    return sorted((target for target, bid in lost.items() if bid > 1), key=lambda target: -lost[target])
+def _outbid(claims: Sequence[tuple[float, int, float]], rivals: Mapping[int, Rival]) -> dict[int, float]:
+    """The best fit with its bid, if only a rival makes it unlikely. A bid is a pair's odds were its target free."""
+    bid, target, probability = max(claims, default=(0, 0, 0))
+    held = target in rivals and rivals[target].probability > LINKED
+    return {target: bid} if held and bid > 1 and probability < PLAUSIBLE else {}
 
 
 def _rivals(run: Run, case: Case, targets: list[int]) -> dict[int, Rival]:
@@ -264,7 +269,7 @@ def _outcome(case: Case, picks: Sequence[Pick], *, last: bool) -> str:
 def _reason(run: Run, case: Case, user: User, options: Sequence[Option]) -> str:
     """One sentence on why the case is here: the first of these that holds."""
     best = next((option for option in options if option.entity.number == case.target), None)
-    taken = case.probability <= LINKED and any(option.outbid for option in options)
+    taken = case.probability <= LINKED and any(option.lost_bid for option in options)
     reasons = [
         (case.state == Case.State.DISAGREED, "Two curators gave different answers. Yours settles it."),
         (case.answered_by_id == user.pk, "You have answered, and a second curator is to follow."),

@@ -228,6 +228,13 @@ def test_a_duplicate_keeps_its_taken_partner_in_sight(alignment, client, confirm
     assert "may be a duplicate" not in fragment(client, alignment, f"case={number(alignment, 'north')}")
 
 
+def test_a_lesser_candidate_is_not_promoted_for_being_taken(alignment, client):
+    propose(alignment, {"north": {"Port": 9.2}, "south": {"Port": 9.0, "Far": 2.0}, "mill": {"Far": 12.0}})
+    page = client.get(reverse("review_case", args=[alignment.pk]), {"case": number(alignment, "south")})
+    assert [option.entity.identifier for option in page.context["screen"].columns] == ["Port", "Far"]
+    assert "may be a duplicate" not in page.text
+
+
 def test_a_queue_that_is_reordered_by_a_search_says_why(alignment, client):
     def confirm(source, target):
         page = fragment(client, alignment, f"case={number(alignment, source)}")
