@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from reasoning.errors import ModelError
+from reasoning.errors import ModelError, first_line
 from reasoning.graph import Floats
 from reasoning.progress import Progress, silent
 from reasoning.retrieval.selector import Workspace
@@ -144,8 +144,7 @@ def read_model(name: str, folder: Path) -> Any:
             model_kwargs={"use_safetensors": True},
         )
     except (OSError, ValueError, KeyError, ImportError, SafetensorError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise ModelError(f"The model {name} cannot be used as an encoder: {cause}") from error
+        raise ModelError(f"The model {name} cannot be used as an encoder: {first_line(error)}") from error
     return encoder.float()
 
 

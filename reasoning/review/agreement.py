@@ -11,7 +11,7 @@ from itertools import product
 
 from rapidfuzz import fuzz
 
-from reasoning.review.notations import Quantity, dates, dialled, quantities, web_address
+from reasoning.notations import Quantity, abbreviates, dates, dialled, quantities, web_address
 from reasoning.text import fold
 
 COMPARED_LENGTH = 400
@@ -128,7 +128,7 @@ def _of_texts(left: str, right: str) -> Agreement:
     if (bare := re.sub(r"[\W_]", "", left)) and bare == re.sub(r"[\W_]", "", right):
         return Agreement.CLOSE
     mine, theirs = _NUMBER.findall(left), _NUMBER.findall(right)
-    worded_alike = _abbreviates(_WORD.findall(left), _WORD.findall(right))
+    worded_alike = abbreviates(_WORD.findall(left), _WORD.findall(right))
     if len(right) <= SHORT and _has_another(mine, theirs) and _has_another(theirs, mine):
         phones = dialled(left) and dialled(right) and abs(len(dialled(left)) - len(dialled(right))) <= COUNTRY_CODE
         comparable = worded_alike and (len(mine) == len(theirs) or (phones and "+" in left + right))
@@ -140,15 +140,3 @@ def _of_texts(left: str, right: str) -> Agreement:
 
 def _has_another(mine: list[str], theirs: list[str]) -> bool:
     return any(all(_of_quantities(number, other) == Agreement.DIFFERENT for other in theirs) for number in mine)
-
-
-def _abbreviates(mine: list[str], theirs: list[str]) -> bool:
-    """Word for word, as `Victoria Rd` does `Victoria Road`. At least one word is whole."""
-    if len(mine) != len(theirs) or (mine and not set(mine) & set(theirs)):
-        return False
-    return all(_shortens(*sorted(pair, key=len)) for pair in zip(mine, theirs, strict=True))
-
-
-def _shortens(short: str, word: str) -> bool:
-    letters = iter(word)
-    return short[0] == word[0] and all(letter in letters for letter in short)

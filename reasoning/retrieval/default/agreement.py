@@ -7,7 +7,7 @@ from rapidfuzz.process import cpdist
 from reasoning.graph import Graph
 from reasoning.retrieval.default.arrays import Array, pair_keys, split_keys
 from reasoning.retrieval.default.bags import Bags
-from reasoning.retrieval.default.literals import Kind, read_literal
+from reasoning.retrieval.default.literals import Kind, phone_key, read_literal
 from reasoning.retrieval.default.tokens import gram_bag, numbered
 
 # Levels, from the same value down to nothing in common.
@@ -32,7 +32,8 @@ class Comparable:
         rows = np.fromiter(map(read_literal, texts), [("text", object), ("number", float), ("kind", "i1")], len(texts))
         code = numbered(text.replace(" ", "") for text in rows["text"])[0]
         self.mine, self.theirs = code[written[mine_at]], code[written[len(mine) + theirs_at]]
-        rows = rows[np.unique(code, return_index=True)[1]]
+        firsts = np.unique(code, return_index=True)[1]
+        rows, self.phone = rows[firsts], np.array([int(phone_key(texts[first]) or 0) for first in firsts.tolist()], int)
         self.text, self.number, self.kind = rows["text"], rows["number"], rows["kind"]
         self.length = np.fromiter(map(len, self.text), np.int32, len(rows))
         grams = gram_bag(np.where(self.kind == Kind.TEXT, self.text, "").tolist())
@@ -56,6 +57,7 @@ class Comparable:
             [(years == 0) & one_is_year, years == 0, years == 1], [CLOSE, SAME_YEAR, NEXT_YEAR], LEVELS - 1
         )
         level[self._typos(mine, theirs)] = TYPO
+        level[(self.phone[mine] == self.phone[theirs]) & (self.phone[mine] > 0)] = SAME
         return level
 
     def _typos(self, mine: Array, theirs: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from reasoning.graph import Mask
-from reasoning.matching import contenders, marginals
+from reasoning.matching import LARGEST_SCORE, contenders, marginals, offers
 from reasoning.retrieval.default.answers import Answers
 from reasoning.retrieval.default.arrays import Array, split_keys
 from reasoning.retrieval.default.links import Links
@@ -46,6 +46,7 @@ class Contest:
 
     def hold(self, keys: Array, score: Array, before: Beliefs, bold: bool) -> Beliefs:
         """While links are still spreading, their count is too low to go by, and the channels get `bold` guesses."""
+        score = self.with_claims(keys, score, before)
         likely = score + max(self.population.shift(before.link_count), BOLD_SHIFT) > LOWEST_SCORE
         keys, score = keys[likely], score[likely]
         is_open = self.answers.is_open(keys)
@@ -56,9 +57,7 @@ class Contest:
         shift = self.population.shift(count)
         probability = self._marginals(open_keys, open_score + shift)
         links = self._marginals(open_keys, open_score + BOLD_SHIFT) if bold and shift < BOLD_SHIFT else probability
-        # A link made only because few entities are left over would teach the judge to make more such links.
-        wary = min(shift, max(self.population.final_shift(count), shift - 1), WARY_SHIFT)
-        lessons = self._marginals(open_keys, open_score + wary)
+        lessons = self._marginals(open_keys, open_score + self._wary_shift(open_keys, open_score, count))
         certainty, support = self._standing(open_keys, open_score, probability)
         if self.answers.link_count:
             # Seeds are searched for and encoded as if they were unknown, or they would teach from easier lists.
@@ -69,6 +68,28 @@ class Contest:
             )
         doubt = 1 - support[0], 1 - support[1]
         return Beliefs(count, self._links(open_keys, links), Links.of(open_keys, lessons), certainty, doubt)
+
+    def with_claims(self, keys: Array, score: Array, beliefs: Beliefs) -> Array:
+        """Under many-to-one, a target that nobody else wants is likelier than one that would get a second source."""
+        if self.rivalry != Cardinality.MANY_TO_ONE or not len(beliefs.links):
+            return score
+        claims = np.bincount(beliefs.links.target, beliefs.links.probability)
+        first, further = self.population.claim_odds(float(claims.sum()), float(np.minimum(claims, 1).sum()))
+        sources, targets = split_keys(keys)
+        as_first = score + np.float32(self.population.shift(beliefs.link_count) + np.log(first))
+        as_first = np.clip(as_first, -LARGEST_SCORE, LARGEST_SCORE)
+        free = offers(as_first, sources, targets, Cardinality.ONE_TO_ONE) / np.exp(as_first, dtype=np.float64)
+        free = np.minimum(free, ~self.answers.linked[1][targets] | self.answers.decided[sources])
+        return np.asarray(score + np.log(free * first + (1 - free) * further), np.float32)
+
+    def _wary_shift(self, keys: Array, score: Array, count: float) -> float:
+        """A link made only because few entities are left over would teach the judge to make more such links."""
+        shift = self.population.shift(count)
+        least, most = max(self.population.usual_shift(count), shift - 1), min(shift + 1, WARY_SHIFT)
+        if least >= most:
+            return most
+        known = self.answers.link_count, int(self.answers.decided.sum())
+        return float(np.clip(self.population.final_shift(score, *split_keys(keys), count, *known), least, most))
 
     def _standing(self, keys: Array, score: Array, probability: Array) -> tuple[BySide, BySide]:
         return self._best(keys, probability), self._best(keys, np.minimum(probability, 0.9 + expit(score) / 10))

@@ -6,17 +6,19 @@ from enum import IntEnum
 from math import nan
 from typing import NamedTuple
 
+from reasoning.notations import dialled, web_address
 from reasoning.retrieval.default.tokens import fold, words
 from reasoning.text import unescaped
 
 LONGEST_TEXT = 150
 LONGEST_LITERAL = 40
 LONGEST_QUANTITY = 7  # a longer run of bare digits is an identifier
+PHONE_DIGITS = 9  # the last of a telephone number, which are the same with and without the country's code
 MISSING = {"", "-", "--", "—", "–", "?", "n/a", "n.a.", "nan", "none", "null", "unknown", "\\n"}
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 NUMBER = re.compile(
     r"[$€£¥]? ?(?P<whole>[-+]?(?:[1-9]\d{0,2}(?P<group>[,. '])\d{3}(?:(?P=group)\d{3})*|[1-9]\d{0,17}|0))"
-    r"(?:[.,](?P<fraction>\d{1,20}))?(?P<power>[eE][-+]\d\d?)?(?: [a-zA-Z]{1,3}| ?[%$€£¥])?",
+    r"(?:[.,](?P<fraction>\d{1,20}))?(?P<power>[eE](?(fraction)[-+]?|[-+])\d\d?)?(?: [a-zA-Z]{1,3}| ?[%$€£¥])?",
     re.ASCII,
 )
 DATES = [
@@ -48,14 +50,28 @@ def is_missing(text: str) -> bool:
 
 
 def read_literal(text: str) -> Literal:
-    return _recognised(text) or Literal(fold(unescaped(text[:LONGEST_TEXT])), nan, Kind.TEXT)
+    return _recognised(text) or Literal(fold(unescaped(_without_scheme(text[:LONGEST_TEXT]))), nan, Kind.TEXT)
 
 
 def value_words(text: str) -> list[str]:
     literal = _recognised(text)
-    if not literal:
-        return words(text)
-    return [literal.text, literal.text[:4]] if literal.kind == Kind.DATE else [literal.text]
+    if literal and literal.kind == Kind.DATE:
+        return [literal.text, literal.text[:4]]
+    found = [literal.text] if literal else words(_without_scheme(text))
+    return [*found, phone] if (phone := phone_key(text)) else found
+
+
+def phone_key(text: str) -> str:
+    """Empty unless the value may be a telephone number."""
+    if not (PHONE_DIGITS < len(text) <= LONGEST_LITERAL and text[-1].isdigit()) or (text[0] != "0" and text.isdigit()):
+        return ""
+    digits = dialled(text)
+    return digits[-PHONE_DIGITS:] if len(digits) >= PHONE_DIGITS else ""
+
+
+def _without_scheme(text: str) -> str:
+    address = web_address(text.strip().lower()) if text[:4].lower() in ("http", "www.", "mail") else None
+    return address.bare if address else text
 
 
 def _recognised(text: str) -> Literal | None:

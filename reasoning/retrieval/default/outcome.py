@@ -34,19 +34,19 @@ class Outcome:
 
     def _final_scores(self) -> Array:
         """Where only some classes are linked, it is their share of matched entities that counts."""
-        rounds, score = self.rounds, self.rounds.pool.scores()
+        rounds = self.rounds
+        score = rounds.contest.with_claims(self.keys, rounds.pool.scores(), rounds.beliefs)
         population = replace(
             rounds.contest.population,
             sources=int(rounds.source.linkable.sum()),
             targets=int(rounds.target.linkable.sum()),
         )
-        links = rounds.beliefs.link_count
+        pairs = score[self.is_open], self.sources[self.is_open], self.targets[self.is_open]
+        answers, links = rounds.answers, rounds.beliefs.link_count
+        given, decided = (int((some & rounds.source.linkable).sum()) for some in (answers.linked[0], answers.decided))
         if population != rounds.contest.population:
-            given = int((rounds.answers.linked[0] & rounds.source.linkable).sum())
-            guess = min(population.sources, population.targets) / 2
-            rows = self.is_open
-            links = population.count_links(score[rows], self.sources[rows], self.targets[rows], guess, given)
-        shifted = score + np.float32(population.final_shift(links))
+            links = population.count_links(*pairs, min(population.sources, population.targets) / 2, given)
+        shifted = score + np.float32(population.final_shift(*pairs, links, given, decided))
         if self.cardinality != Cardinality.MANY_TO_MANY:
             return np.asarray(shifted)
         # A pair stands on its own evidence, or on being the best that both of its entities have.

@@ -8,7 +8,8 @@ import numpy as np
 from rapidfuzz.distance import Indel, JaroWinkler
 from rapidfuzz.process import cpdist
 
-from reasoning.retrieval.default.arrays import Array, Features, crossed, members, pair_keys, ranks
+from reasoning.notations import abbreviates, shortens
+from reasoning.retrieval.default.arrays import Array, Features, crossed, members, pair_keys, ranks, starts_of
 from reasoning.retrieval.default.bags import Bags, Sparse, column_counts, keep_entries
 from reasoning.retrieval.default.sides import Side
 from reasoning.retrieval.default.tokens import checksum, fold, gram_bag, grams_and_cut, numbered, token_bag, words
@@ -20,6 +21,8 @@ ONE_LANGUAGE = 0.9  # graphs that have more of their words in common need no tra
 CAPITALISED = re.compile(r"\b[A-Z](?=[a-z])")
 INITIAL = re.compile(r"(?<![\w'’])(?:[A-Z](?![\w'’])|[a-z](?=\.))")
 LEAST_CROWDING = 0.1  # a handful of names has no look-alikes, but the world that they come from has
+MOST_NAMES_AN_ACRONYM = 12
+SHORTENED = 0.65  # of a word's length at most, so that `Austria` is not short for `Australia`
 FIRST_LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -34,15 +37,18 @@ def _script(name: str) -> str:
     return unicodedata.name(letter[0], "").partition(" ")[0] if letter else "LATIN"
 
 
-def _abbreviates(short: str, long: str) -> bool:
-    """As `TX` does `Texas`, and `J` does `John`."""
-    letters = iter(long)
-    return short[0] == long[0] and all(letter in letters for letter in short)
-
-
 def _acronym(name: str) -> str:
     capitals = CAPITALISED.findall(name)
     return "".join(capitals).lower() if len(capitals) >= 3 else "-"
+
+
+def _is_abbreviated(mine: str, theirs: str) -> bool:
+    """As `lewis intl ltd` is beside `lewis international limited`. Initials and numbers are judged elsewhere."""
+    two = mine.split(), theirs.split()
+    unlike = (sorted(pair, key=len) for pair in zip(*two, strict=False) if pair[0] != pair[1])
+    return abbreviates(*two) and all(
+        long.isalpha() and 1 < len(short) <= SHORTENED * len(long) for short, long in unlike
+    )
 
 
 def _name_words(name: str) -> list[str]:
@@ -56,6 +62,16 @@ def _letter_sets(bag: Sparse, vocabulary: list[str]) -> Array:
     sets = np.zeros(bag.shape[0], np.int32)
     np.bitwise_or.at(sets, np.repeat(np.arange(len(sets)), np.diff(bag.indptr)), bits[bag.indices])
     return sets
+
+
+def _equal(my_codes: Array, their_codes: Array, mine: Array, theirs: Array) -> tuple[Array, Array]:
+    """The pairs of rows that have one code, unless many have it."""
+    count = max(my_codes.max(initial=0), their_codes.max(initial=0)) + 1
+    starts = starts_of(my_codes, count), starts_of(their_codes, count)
+    pairings = np.diff(starts[0]) * np.diff(starts[1])
+    shared = np.flatnonzero((pairings > 0) & (pairings <= MOST_NAMES_AN_ACRONYM))
+    _, left, right = crossed(*starts, shared, shared)
+    return mine[np.argsort(my_codes, kind="stable")[left]], theirs[np.argsort(their_codes, kind="stable")[right]]
 
 
 class Spelling:
@@ -82,6 +98,7 @@ class Spelling:
         self.whole = numbered(text.replace(" ", "") for text in folded)[0]
         shortened = map(_acronym, (base for base, _ in parts))
         self.base, self.acronym = np.split(numbered(chain((text.replace(" ", "") for text in bases), shortened))[0], 2)
+        self.lengths = np.fromiter(map(len, bases), np.int32, len(bases))
         self.namesakes = np.log(np.maximum(np.bincount(self.base) - 1, 1)).astype(np.float32)
         self.script = numbered(map(_script, names))[0]
         self.qualifier_texts = np.array([fold(qualifier) if qualifier else "" for _, qualifier in parts], object)
@@ -114,6 +131,8 @@ class Spelling:
         found = [self._keys(left, right), self._keys(back_left[back_rank < 2], back_right[back_rank < 2])]
         if self.base_grams is not self.grams:
             found.append(self._keys(*self.base_grams.nearest(mine, theirs, 4)))
+        found.append(self._keys(*_equal(self.acronym[mine], self.base[theirs + self.cut], mine, theirs)))
+        found.append(self._keys(*_equal(self.base[mine], self.acronym[theirs + self.cut], mine, theirs)))
         return np.concatenate(found)
 
     def propose(self, sources: Array, targets: Array, top: int) -> Array:
@@ -163,7 +182,7 @@ class Spelling:
         same_base = self.base[mine] == self.base[other]
         clash = same_base & self.one_language & qualifiers.present & (qualifiers.coverage < 0.3)
         texts = self.qualifier_texts[mine[clash]], self.qualifier_texts[other[clash]]
-        clash[clash] = [not _abbreviates(*sorted(two, key=len)) for two in zip(*texts, strict=True)]
+        clash[clash] = [not shortens(*sorted(two, key=len)) for two in zip(*texts, strict=True)]
         return {
             "named": np.ones(len(mine)),
             "other script": self.script[mine] != self.script[other],
@@ -200,7 +219,12 @@ class Spelling:
         replaced = clash & (my_letters & ~their_letters > 0) & (their_letters & ~my_letters > 0)
         counts = self.word_counts.overlap(mine, theirs)
         contained = differ & (counts.shared > 0) & (counts.shared <= 3) & (counts.conflict == 0) & (counts.surplus > 0)
+        abbreviated = clash & (my_letters == their_letters) & (np.abs(self.lengths[mine] - self.lengths[other]) >= 3)
+        abbreviated[abbreviated] = list(
+            map(_is_abbreviated, self.bases[mine[abbreviated]], self.bases[other[abbreviated]])
+        )
         return {
+            "abbreviated": abbreviated,
             "words": np.where(differ, overlap.cosine, 1),
             "words covered": np.where(differ, overlap.coverage, 1),
             "source words left": differ * np.log1p(np.maximum(overlap.mine - overlap.shared, 0) / 5),

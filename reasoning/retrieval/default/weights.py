@@ -1,7 +1,7 @@
 """What each feature adds to a pair's log-odds before anything has been learned about the graphs at hand.
 
 Most come from one logistic regression over all the public benchmark sets together, with each weight's sign fixed
-beforehand. Those for look-alike names, acronyms and nameless entities are set so that the tests' cases hold.
+beforehand. Those for look-alike names, shortened names and nameless entities are set so that the tests' cases hold.
 A feature that is not listed starts at 0.
 """
 
@@ -29,6 +29,7 @@ WEIGHTS = {
     "target crowding": -3.4,
     "only qualifiers differ": -7.0,
     # words of names
+    "abbreviated": 2.5,
     "numbers agree": 1.1,
     "words covered": 0.2,
     "word added": -1.0,

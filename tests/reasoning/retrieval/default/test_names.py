@@ -8,7 +8,7 @@ from reasoning.formats.graphs import read_graph
 from reasoning.retrieval.selector import Workspace
 from reasoning.settings import RetrievalSettings
 from tests.needs import shared
-from tests.reasoning.retrieval.default.graphs import builder_of, known, links, made_up_words, run, table
+from tests.reasoning.retrieval.default.graphs import builder_of, known, links, made_up_words, pairs_of, run, table
 
 WITH_ENCODER = RetrievalSettings()
 
@@ -102,3 +102,17 @@ def test_names_that_spelling_settles_are_not_encoded():
 
     found = run(table({}), table({}), WITH_ENCODER, Workspace(encode=refuse)).candidates
     assert found.linked.sum() == 12
+
+
+def test_a_name_with_shortened_words_finds_the_full_one_first():
+    source = table({"s": "Lewis Intl Mfg Ltd"})
+    target = table({"t": "Lewis International Manufacturing Limited", "x": "Lewis Foods Ltd"})
+    found = run(source, target).candidates
+    first = found.take((found.source == source.numbers["s"]) & (found.rank == 1))
+    assert target.ids[first.target[0]] == "t"
+
+
+def test_an_acronym_finds_its_name_though_they_share_no_letters_in_a_row():
+    source, target = table({"s": "SIUS"}), table({"t": "Sheffield Institute of Urban Studies"})
+    assert ("s", "t") in pairs_of(source, target, run(source, target).candidates)
+    assert ("t", "s") in pairs_of(target, source, run(target, source).candidates)

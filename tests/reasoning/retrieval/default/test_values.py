@@ -20,6 +20,8 @@ from tests.reasoning.retrieval.default.graphs import builder_of, links, made_up_
         ["1234.5", "1,234.5", "1.234,5", "1 234,5", "1234,50", "1.2345E+03", "１２３４.５"],
         ["99", "99.0", "$99", "99.00 usd", "99 €"],
         ["1234567", "1,234,567", "1.234.567"],
+        ["87.88", "8.788E1"],
+        ["www.example.org/a", "https://example.org/a/", "HTTP://WWW.EXAMPLE.ORG/a", "example.org/a"],
         ["O'Neill", "o’neill"],
     ],
 )
@@ -27,7 +29,9 @@ def test_a_value_reads_the_same_however_it_is_written(spellings):
     assert len({read_literal(text).text for text in spellings}) == 1
 
 
-@pytest.mark.parametrize("texts", [("0033", "33"), ("1.234", "1234"), ("-5", "5"), ("2019-03-14", "2019-03-15")])
+@pytest.mark.parametrize(
+    "texts", [("0033", "33"), ("1.234", "1234"), ("-5", "5"), ("12E3", "12000"), ("2019-03-14", "2019-03-15")]
+)
 def test_different_values_stay_different(texts):
     assert read_literal(texts[0]).text != read_literal(texts[1]).text
 
@@ -39,7 +43,11 @@ def test_a_mark_for_a_missing_value_is_no_value():
 
 @pytest.mark.parametrize(
     ("mine", "theirs"),
-    [(("X-2210", "X-7785"), ("X-2210", "X-7785")), (("1950-04-23", "1950-11-17"), ("23 April 1950", "17/11/1950"))],
+    [
+        (("0113 496 0112", "0113 496 0875"), ("+441134960112", "+44 (0)113 4960875")),
+        (("X-2210", "X-7785"), ("X-2210", "X-7785")),
+        (("1950-04-23", "1950-11-17"), ("23 April 1950", "17/11/1950")),
+    ],
 )
 def test_a_value_separates_namesakes(mine, theirs):
     source = table({"a": ("Lee Park", {"one": mine[0]}), "b": ("Lee Park", {"one": mine[1]})})

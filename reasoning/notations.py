@@ -82,3 +82,16 @@ def dialled(text: str) -> str:
     """The digits of what may be a telephone number, without the zeros that lead out of a town or a country."""
     digits = re.sub(r"\(0\)|\D", "", text).lstrip("0") if _PHONE.fullmatch(text) else ""
     return digits if len(digits) >= 7 else ""
+
+
+def abbreviates(mine: list[str], theirs: list[str]) -> bool:
+    """Word for word, as `Victoria Rd` does `Victoria Road`. At least one word is whole."""
+    if len(mine) != len(theirs) or (mine and not set(mine) & set(theirs)):
+        return False
+    return all(shortens(*sorted(pair, key=len)) for pair in zip(mine, theirs, strict=True))
+
+
+def shortens(short: str, word: str) -> bool:
+    """As `tx` does `texas`, and `j` does `john`."""
+    letters = iter(word)
+    return short[0] == word[0] and all(letter in letters for letter in short)
