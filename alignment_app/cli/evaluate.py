@@ -72,12 +72,15 @@ def _evaluate_files(key: "AnswerKey", links: Path | None, candidates: Path | Non
     """Candidates alone stand behind the pairs that are more likely than not or, without probabilities, the first."""
     from reasoning.evaluation.metrics import RankedPair, evaluate
     from reasoning.formats.candidates import read_candidates
+    from reasoning.review.outlook import LINKED
 
     ranked = []
     if candidates:
         listed = read_candidates(candidates)
+        for warning in listed.warnings:
+            warn(warning)
         ranked = [RankedPair(*row[:3], row.score if listed.probabilities else None) for row in listed.rows]
-    implied = [row[:2] for row in ranked if (row.rank == 1 if row.probability is None else row.probability > 0.5)]
+    implied = [row[:2] for row in ranked if (row.rank == 1 if row.probability is None else row.probability > LINKED)]
     pairs = _pairs(links) if links else implied
     if key.sources.isdisjoint(row[0] for row in (*pairs, *ranked)):
         warn(f"{links or candidates}: none of its sources is in the reference; check the ids and the columns' order")
