@@ -236,6 +236,14 @@ class VoteResult:
     shifts: Mapping[int, float] = field(default_factory=dict)
 
 
+def _choices(proposed: Mapping[int, float]) -> set[int | None]:
+    """The selector's links or, without any, no counterpart and each candidate that is at least as likely as that."""
+    if links := {target for target, probability in proposed.items() if probability > LINKED}:
+        return {*links}
+    unmatched = 1 - sum(proposed.values())
+    return {None, *(target for target, probability in proposed.items() if probability >= unmatched)}
+
+
 def apply_votes(run: Run, results: Iterable[VoteResult]) -> None:
     """Each result replaces any earlier one of its source. No decision is disturbed."""
     of_source = {result.source: result for result in results}
@@ -245,11 +253,9 @@ def apply_votes(run: Run, results: Iterable[VoteResult]) -> None:
             result, claims = of_source[source], corner.claims[source].values()
             for claim in claims:
                 claim.from_votes = float(result.shifts.get(claim.target, 0.0))
-            chosen: set[int | None] = {
-                claim.target for claim in claims if claim.score is not None and claim.assumed > LINKED
-            }
+            proposed = {claim.target: claim.assumed for claim in claims if claim.score is not None}
             case.vote, case.vote_target = str(result.outcome), result.winner
-            case.disputed = result.outcome == Case.Vote.WON and result.winner not in (chosen or {None})
+            case.disputed = result.outcome == Case.Vote.WON and result.winner not in _choices(proposed)
         corner.settle()
 
 

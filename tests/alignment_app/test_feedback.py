@@ -92,6 +92,14 @@ def test_votes_move_undecided_cases_only_and_replace_earlier_votes(alignment):
     assert probabilities(alignment) == pytest.approx(before, abs=1e-3)
 
 
+@pytest.mark.parametrize(("winner", "disputed"), [("x", False), ("y", False), ("z", True)])
+def test_a_vote_that_breaks_a_tie_disputes_nothing(db, winner, disputed):
+    alignment = alignment_of(graph_of({"s": None}), graph_of(dict.fromkeys("xyz")), "Tie")
+    propose(alignment, {"s": {"x": 6, "y": 6, "z": -3}})
+    apply_votes(alignment.current_run, [VoteResult(0, Case.Vote.WON, number(alignment, winner))])
+    assert case(alignment, "s").disputed == disputed
+
+
 @pytest.mark.parametrize("seed", range(2))
 def test_local_updates_stay_close_to_solving_everything_again(db, seed):
     random, size = np.random.default_rng(seed), 60
