@@ -13,8 +13,8 @@ from alignment_app.models.access import Role
 from alignment_app.models.graphs import GraphVersion
 from alignment_app.queries.access import visible_alignments
 from alignment_app.queries.cases import queue_sizes
+from alignment_app.queries.decisions import decision_counts
 from alignment_app.queries.graphs import ready_versions
-from alignment_app.queries.overview import decision_counts
 from alignment_app.queries.versions import SIDES, disturbed
 from alignment_app.services import alignments, versions
 from alignment_app.services.comparisons import compare_versions

@@ -64,6 +64,7 @@ class Case(models.Model):
             models.Index(fields=["run", "state", "probability", "source"], name="case_by_probability"),
             models.Index(fields=["run", "state", "decision", "source"], name="case_by_time"),
             models.Index(fields=["run", "state", "name", "source"], name="case_by_name"),
+            models.Index(fields=["run", "-priority", "source"], name="any_case_by_priority"),
         ]
 
     def __str__(self) -> str:

@@ -81,6 +81,7 @@ class Decision(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["alignment", "key"], name="one_decision_a_key")]
         indexes = [
+            models.Index(fields=["alignment", "id"], name="decision_in_order"),
             models.Index(fields=["alignment", "source_identifier"], name="decision_by_source"),
             models.Index(fields=["alignment", "target_identifier"], name="decision_by_target"),
             models.Index(fields=["alignment", "author", "batch", "id"], name="decision_by_author"),

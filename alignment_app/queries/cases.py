@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -10,15 +11,17 @@ from django.utils import timezone
 
 from alignment_app.models.cases import Case, Claim
 from alignment_app.models.decisions import Decision
-from alignment_app.models.graphs import Entity
+from alignment_app.models.graphs import Entity, GraphVersion
 from alignment_app.models.runs import Run
 from alignment_app.queries.decisions import standing
+from alignment_app.queries.name_search import names_of
 from reasoning.links import Link, Status
 from reasoning.review.outlook import LINKED
 from reasoning.settings import Cardinality
 from reasoning.text import fold
 
 State = Case.State
+MOST_LISTED = 15_000  # for each side; SQLite takes 32,766 values in a query
 COUNTED = 5000  # the review screen counts a filtered queue no further, so that it is as quick on any graph
 
 
@@ -105,10 +108,14 @@ def select_cases(run: Run, selection: Selection) -> QuerySet[Case]:
     }
     cases = Case.objects.filter(queue.members, run=run, **{k: v for k, v in bounds.items() if v is not None})
     if text := fold(selection.text):
-        holding = Entity.objects.filter(folded__contains=text).values("number")
-        sources, targets = holding.filter(version=run.source_id), holding.filter(version=run.target_id)
-        cases = cases.filter(Q(source__in=sources) | Q(target__in=targets))
+        cases = cases.filter(_holds(run.source, "source", text) | _holds(run.target, "target", text))
     return cases.order_by(selection.order, "source")
+
+
+def _holds(version: GraphVersion, side: str, text: str) -> Q:
+    numbers = list(islice(names_of(version).holding([text]), MOST_LISTED + 1))
+    scanned = Entity.objects.filter(version=version, folded__contains=text).values("number")
+    return Q(**{f"{side}__in": numbers if len(numbers) <= MOST_LISTED else scanned})
 
 
 def cases_for(user: User, run: Run, selection: Selection) -> QuerySet[Case]:

@@ -1,10 +1,12 @@
 """What stands, out of all that people have said."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.core.cache import cache
+from django.db.models import Case, Count, Exists, Max, OuterRef, Q, QuerySet, Subquery, Value, When
 
 from alignment_app.models.alignments import Alignment
 from alignment_app.models.bulk import chunks
@@ -14,17 +16,37 @@ from reasoning.links import Decided, Link, Status
 from reasoning.review.outlook import unlisted_rate
 
 Kind = Decision.Kind
+VERDICT = Q(kind__in=Decision.VERDICTS, opinion=False)
 
 
 def live(alignment: Alignment) -> QuerySet[Decision]:
     """The entries that nobody has taken back. "No counterpart" holds only for the target graph that it was said of."""
-    current = ~Q(kind=Kind.NO_COUNTERPART) | Q(target_version=alignment.target_id)
-    return Decision.objects.filter(current, alignment=alignment, undoing__isnull=True)
+    return Decision.objects.filter(_current(alignment), alignment=alignment, undoing__isnull=True)
+
+
+def _current(alignment: Alignment) -> Q:
+    return ~Q(kind=Kind.NO_COUNTERPART) | Q(target_version=alignment.target_id)
 
 
 def standing(alignment: Alignment) -> QuerySet[Decision]:
     """The links, rejections and findings of no counterpart that are in force."""
-    return live(alignment).filter(kind__in=Decision.VERDICTS, opinion=False)
+    return live(alignment).filter(VERDICT)
+
+
+def decision_counts(alignment: Alignment) -> dict[str, int]:
+    """The decisions in force, by kind.
+
+    An alignment's log only grows, one writer at a time, so a process counts just what is new since it last looked.
+    """
+    key = f"decisions-{alignment.pk}-{alignment.created.timestamp()}-{alignment.target_id}"
+    counted, counts = cache.get(key, (0, Counter()))
+    last = alignment.decisions.aggregate(last=Max("pk", default=0))["last"]
+    news, verdict = alignment.decisions.filter(pk__gt=counted, pk__lte=last), VERDICT & _current(alignment)
+    counts.update(dict(news.filter(verdict).values_list("kind").annotate(Count("pk"))))
+    reversals = news.filter(Exists(Decision.objects.filter(verdict, pk=OuterRef("undoes"))))
+    counts.subtract(dict(reversals.values_list("undoes__kind").annotate(Count("pk"))))
+    cache.set(key, (max(last, counted), counts), None)
+    return dict(+counts)
 
 
 def standing_links(alignment: Alignment, statuses: Collection[Status]) -> Iterator[Link]:

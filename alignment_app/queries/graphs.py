@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 from django.core.files.storage import default_storage
 from django.db.models import Q, QuerySet
@@ -10,6 +11,7 @@ from alignment_app.models.alignments import Alignment
 from alignment_app.models.bulk import chunks
 from alignment_app.models.graphs import Entity, GraphVersion
 from alignment_app.models.runs import Run
+from alignment_app.queries.name_search import names_of
 from reasoning.errors import KgalignError
 from reasoning.formats.snapshot import load_snapshot
 from reasoning.graph import Graph
@@ -56,7 +58,7 @@ def entities_by_identifier(version: GraphVersion | int, identifiers: Iterable[st
     return {entity.identifier: entity for some in wanted for entity in entities.filter(identifier__in=some)}
 
 
-def search_entities(version: GraphVersion | int, text: str, limit: int = 10) -> list[Entity]:
+def search_entities(version: GraphVersion, text: str, limit: int = 10) -> list[Entity]:
     """The entity with this id, then names that start so, then names, aliases and ids that hold every word.
 
     Case and accents are ignored. Blank nodes are never found.
@@ -71,8 +73,8 @@ def search_entities(version: GraphVersion | int, text: str, limit: int = 10) -> 
     starting = entities.filter(folded_start__range=(start, start + "\U0010ffff"), folded_start__startswith=start)
     hits = {*starting.order_by("folded_start")[: max(limit, HITS_RANKED)]}
     if len(hits) < limit:  # only then is every entity looked at
-        holding = entities.filter(*(Q(folded__contains=word) for word in query.split()[:QUERY_WORDS]))
-        hits.update(holding.order_by("number")[: max(limit, HITS_RANKED)])
+        holding = names_of(version).holding(query.split()[:QUERY_WORDS])
+        hits.update(entities_by_number(version, islice(holding, max(limit, HITS_RANKED))).values())
     return [*exact, *sorted(hits - {*exact}, key=lambda entity: _distance(entity, query))][:limit]
 
 

@@ -43,11 +43,6 @@ def case_standing(run: Run) -> Standing:
     return Standing(by_state, spread, max(errors, 0))  # a running sum may end a hair below nothing
 
 
-def decision_counts(alignment: Alignment) -> dict[str, int]:
-    """The decisions in force, by kind."""
-    return dict(standing(alignment).values_list("kind").annotate(Count("pk")))
-
-
 def errors_ahead(run: Run, expected_errors: float) -> list[float]:
     """The errors that the engine expects to be left after each of the queue's next decisions."""
     queue = run.cases.filter(state=Case.State.UNRESOLVED).order_by("-priority", "source")

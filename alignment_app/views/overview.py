@@ -10,6 +10,7 @@ from alignment_app.models.decisions import Decision
 from alignment_app.models.runs import Run
 from alignment_app.queries import overview as figures
 from alignment_app.queries.access import Access
+from alignment_app.queries.decisions import decision_counts
 from alignment_app.views.access import render_tab, requires
 from alignment_app.views.plots import Plot, Series, bar_plot, line_plot
 
@@ -19,7 +20,7 @@ SHOWN_MATCHES = 200
 @requires(Role.VIEWER)
 def overview(request: HttpRequest, access: Access) -> HttpResponse:
     alignment = access.alignment
-    counts = figures.decision_counts(alignment)
+    counts = decision_counts(alignment)
     context: dict[str, Any] = {
         "latest": alignment.runs.order_by("-number").first(),
         "counts": counts,

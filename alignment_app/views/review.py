@@ -152,7 +152,7 @@ def search(request: HttpRequest, access: Access) -> HttpResponse:
     classes = vocabulary(run).classes[1]
     hits = [
         (Named(hit.number, hit.identifier, hit.name, hit.blank, hit.classes), [classes[n] for n in hit.classes[:2]])
-        for hit in (search_entities(run.target_id, text, 10) if text.strip() else ())
+        for hit in (search_entities(run.target, text, 10) if text.strip() else ())
     ]
     return render(request, "review/hits.html", {"hits": hits, "text": text.strip()})
 

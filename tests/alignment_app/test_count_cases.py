@@ -9,7 +9,7 @@ from alignment_app.models.cases import Case, Claim
 from alignment_app.models.graphs import KnowledgeGraph
 from alignment_app.queries.audits import USUAL_BANDS, band, usual_bands
 from alignment_app.queries.cases import QUEUES, Selection, queue_sizes, select_cases
-from alignment_app.queries.decisions import standing
+from alignment_app.queries.decisions import decision_counts, standing
 from alignment_app.queries.overview import case_standing
 from alignment_app.services import cases
 from alignment_app.services.cases import VoteResult, apply_votes
@@ -44,6 +44,7 @@ def act_at_random(alignment, random):
 
 def assert_counted_rightly(run):
     assert queue_sizes(run) == {name: select_cases(run, Selection(name)).count() for name in QUEUES}
+    assert decision_counts(run.alignment) == Counter(decision.kind for decision in standing(run.alignment))
     found, undecided = case_standing(run), [case for case in run.cases.all() if not case.decided]
     assert +Counter(found.by_state) == Counter(case.state for case in run.cases.all())
     tenths = Counter(min(int(case.probability * 10), 9) for case in undecided)
@@ -63,6 +64,17 @@ def test_the_census_agrees_with_the_cases_whatever_is_done(db, monkeypatch, card
         assert_counted_rightly(run)
         act_at_random(alignment, random)
     assert_counted_rightly(run)
+
+
+@pytest.mark.parametrize("most_listed", [1, 100])
+@pytest.mark.parametrize("text", ["s1", "T2", "0", "s29", "s29 ", "absent", "%"])
+def test_a_text_finds_the_same_cases_whether_it_is_rare_or_common(db, monkeypatch, most_listed, text):
+    monkeypatch.setattr("alignment_app.queries.cases.MOST_LISTED", most_listed)
+    run, wanted = random_alignment(np.random.default_rng(2)).current_run, text.strip().lower()
+    shown = {
+        case: SOURCES[case.source] + ("" if case.target is None else TARGETS[case.target]) for case in run.cases.all()
+    }
+    assert set(select_cases(run, Selection("all", text=text))) == {case for case in shown if wanted in shown[case]}
 
 
 def test_a_link_on_the_edge_of_a_band_is_counted_once(db):
