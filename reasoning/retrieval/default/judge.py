@@ -13,7 +13,7 @@ from reasoning.retrieval.default.weights import MEANING_WEIGHTS, WEIGHTS
 
 FEWEST_SEEDS = 100
 AMPLE_SEEDS = 1000  # with this many, beliefs add nothing
-FEWEST_LINKS = 60
+FEWEST_LINKS = 150  # learning from fewer finds more links, but turns guesses about namesakes into certainties
 
 STRONG_SCORE = 10.0
 SAME_IRI_SCORE = 16.0
