@@ -13,8 +13,9 @@ install: .venv/installed
 run: install
 	exec $(BIN)/kgalign serve --demo $(ARGS)
 
+# A process a core, so one thread each. In file order, each process starts the browser tests' site once.
 test: install
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: install
 	$(BIN)/ruff check
