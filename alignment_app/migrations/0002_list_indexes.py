@@ -17,4 +17,10 @@ class Migration(migrations.Migration):
             model_name="decision",
             index=models.Index(fields=["alignment", "id"], name="decision_in_order"),
         ),
+        migrations.AddIndex(
+            model_name="decision",
+            index=models.Index(
+                condition=models.Q(("kind", "reopened")), fields=["alignment", "kind"], name="reopening"
+            ),
+        ),
     ]

@@ -86,6 +86,7 @@ class Decision(models.Model):
             models.Index(fields=["alignment", "target_identifier"], name="decision_by_target"),
             models.Index(fields=["alignment", "author", "batch", "id"], name="decision_by_author"),
             models.Index(fields=["alignment", "batch", "id"], name="decision_by_time"),
+            models.Index(fields=["alignment", "kind"], condition=models.Q(kind="reopened"), name="reopening"),
         ]
 
     def __str__(self) -> str:

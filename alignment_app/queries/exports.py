@@ -61,13 +61,15 @@ def awaiting_review(alignment: Alignment) -> QuerySet[Decision]:
     later = decisions.filter(Q(undoing=None) | reopened, pk__gt=OuterRef("pk"))
     source, target = (Q(**{end: OuterRef(end)}) for end in ("source_identifier", "target_identifier"))
     closing = [kind.NO_COUNTERPART] if alignment.cardinality == Cardinality.MANY_TO_MANY else Decision.ANSWERS
-    links = decisions.filter(
-        reopened,
+    # Starting from the few reopenings keeps the database from reading every link.
+    reopenings = alignment.decisions.filter(kind=kind.REOPENED, batch__undone=None)
+    links = Decision.objects.filter(
         Exists(Entity.objects.filter(version=alignment.source_id, identifier=OuterRef("source_identifier"))),
         Exists(Entity.objects.filter(version=alignment.target_id, identifier=OuterRef("target_identifier"))),
         ~Exists(later.filter(source, Q(kind__in=closing) | (target & Q(kind__in=Decision.VERDICTS)))),
         kind__in=Decision.LINKS,
-        undoing__batch__undone=None,
+        opinion=False,
+        pk__in=reopenings.values("undoes"),
     )
     if alignment.cardinality == Cardinality.ONE_TO_ONE:
         return links.exclude(Exists(later.filter(target, kind__in=Decision.LINKS)))
