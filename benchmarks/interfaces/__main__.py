@@ -1,6 +1,7 @@
 """Times each operation through the pages, the REST API, the command line and Python, on synthetic graphs of two sizes.
 
-A real `kgalign serve` and its workers do the work. A quick operation's time is the median of its repeats.
+A real `kgalign serve` and its workers do the work. A quick operation's time is the median of its repeats. A machine's
+speed drifts, so the small size is tried once before the large one and twice after it, and gives the mean of the three.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.interfaces import curating, lifecycle, offline
 from benchmarks.interfaces.inputs import GRAPHS, convert, write_graphs
-from benchmarks.interfaces.report import Costs, Report
+from benchmarks.interfaces.report import Costs, Report, mean_of
 from benchmarks.interfaces.trial import SPAWN, Trial
 from benchmarks.site import Site
 
@@ -44,9 +45,10 @@ def write_files(folder: Path, entities: int) -> None:
         list(pool.map(convert, [folder / name for name in GRAPHS.values() if not (folder / name).exists()]))
 
 
-def measure(folder: Path, entities: int, parts: Collection[str], thorough: bool) -> Costs:
+def measure(folder: Path, entities: int, parts: Collection[str], thorough: bool, turn: int) -> Costs:
     write_files(folder / "files", entities)
-    with Site(folder) as site:
+    (home := folder / f"site-{turn}").mkdir(exist_ok=True)
+    with Site(home) as site:
         trial = Trial(site, folder / "files", thorough)
         for name in filter(parts.__contains__, PARTS):
             start = time.monotonic()
@@ -65,8 +67,12 @@ def main() -> None:
     arguments = parser.parse_args()
     with TemporaryDirectory(prefix="kgalign-interfaces-") as scratch:
         folder = (arguments.folder or Path(scratch)).resolve()
-        costs = [measure(folder / str(size), size, arguments.only, arguments.thorough) for size in arguments.sizes]
-    report = Report(*costs)
+        small, large = arguments.sizes
+        before, at_large, *after = (
+            measure(folder / str(size), size, arguments.only, arguments.thorough, turn)
+            for turn, size in enumerate((small, large, small, small))
+        )
+    report = Report(mean_of([before, *after]), at_large)
     print("Small is {:,} entities a side, and large is {:,}.".format(*arguments.sizes))
     print(report.table(), *report.worst(), json.dumps(report.figures()), sep="\n")
 

@@ -1,12 +1,22 @@
 """The table of costs at two sizes, and the figures that sum it up."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple
+from statistics import fmean
 
 from benchmarks.interfaces.meter import Cost, Operation
 from benchmarks.interfaces.trial import COMMAND, PAGES, REST, YARDSTICK
 from reasoning.evaluation.tables import Row, format_table
 
 Costs = Mapping[Operation, Cost]
+
+
+def mean_of(trials: Sequence[Costs]) -> Costs:
+    return {
+        operation: Cost(*map(fmean, zip(*(astuple(costs[operation]) for costs in trials), strict=True)))
+        for operation in trials[0]
+        if all(operation in costs for costs in trials)
+    }
 
 
 class Report:
