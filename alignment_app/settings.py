@@ -53,7 +53,9 @@ if DATABASE["ENGINE"].endswith("sqlite3"):
         "init_command": (
             "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA journal_size_limit=67108864;"
             # In kB. With the default 2 MB, one batch of an import writes the same index pages again and again.
-            "PRAGMA cache_size=-32000"
+            "PRAGMA cache_size=-32000;"
+            # In pages. With the default 1,000, every batch of a large job is copied out of the log on its own.
+            "PRAGMA wal_autocheckpoint=12000"
         ),
     }
 else:

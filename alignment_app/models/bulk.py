@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 
-ROWS_A_DELETE = 20_000
+ROWS_A_DELETE = 50_000  # each batch rewrites much of an index, so smaller ones cost more the larger the table
 VALUES_A_STATEMENT = 999  # which any SQLite takes
 
 Item = TypeVar("Item")

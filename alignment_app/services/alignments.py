@@ -121,6 +121,7 @@ def _empty(run: Run) -> None:
     """Clear away the rows that are too many for one transaction."""
     Run.objects.filter(pk=run.pk).update(retrieved=None)
     votes, audited = Vote.objects.filter(ballot__run=run), AuditedLink.objects.filter(audit__run=run)
-    for rows in (run.census.all(), run.cases.all(), run.claims.all(), run.candidates.all(), votes, audited):
+    cases = run.cases.order_by("source")  # as they were written, so that each batch touches few pages
+    for rows in (run.census.all(), cases, run.claims.all(), run.candidates.all(), votes, audited):
         delete_rows(rows)
     run.candidate_file.delete(save=False)

@@ -32,6 +32,7 @@ from alignment_app.services.feedback import (
     learn,
 )
 from reasoning.candidates import Candidates
+from reasoning.formats.garbage import without_collection
 from reasoning.graph import Graph
 from reasoning.problem import Problem
 from reasoning.review.outlook import LINKED, UNLISTED, assess, strongest_rival
@@ -106,6 +107,7 @@ def _store_cases(work: Work, run: Run, graph: Graph, cases: list[CaseRow]) -> No
             census.adjust(run, chunk)
 
 
+@without_collection()
 def _first_cases(problem: Problem, candidates: Candidates, balance: Balance) -> list[CaseRow]:
     graph, exclusive = problem.source, problem.cardinality == Cardinality.ONE_TO_ONE
     degree = np.bincount(graph.relations[:, [0, 2]].ravel(), minlength=len(graph)).astype(np.int32)

@@ -40,7 +40,8 @@ def _clear(work: Work) -> None:
         return
     comparisons = Comparison.objects.filter(Q(old=version) | Q(new=version))
     comparisons.update(complete=False)
-    for rows in (version.triples.all(), version.entities.all(), Change.objects.filter(comparison__in=comparisons)):
+    entities = version.entities.order_by("number")  # as they were written, so that each batch touches few pages
+    for rows in (version.triples.all(), entities, Change.objects.filter(comparison__in=comparisons)):
         delete_rows(rows, work.batch)
     _delete_files(version)
     with work.last_batch():

@@ -1,4 +1,4 @@
-"""Keeping the garbage collector out of a reader's way."""
+"""Keeping the garbage collector out of the way of bulk work."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """Reading makes millions of small objects and no cycles, so looking for cycles would only double its time."""
+    """Where millions of small objects are made and no cycles, looking for cycles would only double its time."""
     enabled = gc.isenabled()
     gc.disable()
     try:

@@ -7,9 +7,15 @@ from contextlib import closing
 from reasoning.links import Link, Status
 
 
+def _scratch() -> closing[sqlite3.Connection]:
+    connection = sqlite3.connect("")
+    connection.execute("PRAGMA cache_size=-16000")  # in kB; past it, pairs in no order cost a write each
+    return closing(connection)
+
+
 def distinct(links: Iterable[Link]) -> Iterator[Link]:
     """The first link of each pair."""
-    with closing(sqlite3.connect("")) as seen:
+    with _scratch() as seen:
         seen.execute("CREATE TABLE pairs (source, target, PRIMARY KEY (source, target)) WITHOUT ROWID")
         for link in links:
             if seen.execute("INSERT OR IGNORE INTO pairs VALUES (?, ?)", (link.source_id, link.target_id)).rowcount:
@@ -18,7 +24,7 @@ def distinct(links: Iterable[Link]) -> Iterator[Link]:
 
 def compared(before: Iterable[Link], after: Iterable[Link]) -> Iterator[tuple[Link, Status | None]]:
     """Each link of `after` and then each retracted one, with the status that it had before, if any."""
-    with closing(sqlite3.connect("")) as held:
+    with _scratch() as held:
         held.execute("CREATE TABLE links (source, target, status, source_name, target_name, UNIQUE (source, target))")
         rows = ((old.source_id, old.target_id, old.status.value, old.source_name, old.target_name) for old in before)
         held.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?)", rows)
