@@ -6,7 +6,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import constants, snapshot_download
 from tqdm import tqdm
 
 from reasoning.errors import Cancelled, ModelError, first_line
@@ -29,6 +29,9 @@ WANTED = [
 ]
 OTHER_RUNTIMES = ["onnx/*", "openvino/*", "original/*", "coreml/*", "consolidated*"]
 MEGABYTE = 1_000_000
+
+# Behind a mirror, HF_HUB_ETAG_TIMEOUT may be set to decades. The hub's client overflows on a wait of over 24 days.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 20 * 24 * 3600)
 
 
 def fetch_model(name: str, progress: Progress = silent) -> Path:

@@ -1,6 +1,9 @@
 import os
 import subprocess
 import sys
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from threading import Thread
 
 import pytest
 from huggingface_hub.utils import filter_repo_objects
@@ -64,3 +67,20 @@ except reasoning.errors.ModelError as error:
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
     printed = subprocess.run([sys.executable, "-c", script], env=offline, capture_output=True, text=True, check=True)
     assert printed.stdout.endswith("name its folder. False\n")
+
+
+def test_a_mirror_is_reached_however_long_the_timeout(tmp_path):
+    script = "import reasoning.hub, huggingface_hub as hub; hub.hf_hub_download('some/model', 'config.json')"
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as mirror:
+        asked = []
+        mirror.verify_request = lambda *request: not asked.append(request)
+        Thread(target=mirror.serve_forever).start()
+        patient = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{mirror.server_port}",
+            "HF_HUB_CACHE": str(tmp_path),
+            "HF_HUB_ETAG_TIMEOUT": "1500000000",
+        }
+        ended = subprocess.run([sys.executable, "-c", script], env=os.environ | patient, capture_output=True, text=True)
+        mirror.shutdown()
+    assert asked
+    assert "OverflowError" not in ended.stderr
