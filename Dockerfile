@@ -1,12 +1,13 @@
-FROM python:3.11-slim-bookworm
+FROM python:3.15-slim
 
 # The usual build of torch brings CUDA. For a far smaller image, name the index of PyTorch's CPU builds here.
 ARG TORCH_INDEX=
 ENV PIP_NO_CACHE_DIR=1 PYTHONUNBUFFERED=1
-RUN pip install ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch==2.13.0
-
 WORKDIR /source
-COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY constraints.txt ./
+RUN pip install ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} "$(grep '^torch==' constraints.txt)"
+
+COPY pyproject.toml README.md LICENSE ./
 COPY alignment_app alignment_app
 COPY reasoning reasoning
 COPY static static

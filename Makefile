@@ -1,4 +1,4 @@
-PYTHON ?= $(shell command -v python3.11 || command -v python3)
+PYTHON ?= python3.15
 BIN := .venv/bin
 
 .PHONY: install run test lint outside-readers pin
@@ -32,6 +32,6 @@ outside-readers: .venv-sssom/installed
 	.venv-sssom/bin/python -m pip install --quiet --requirement $<
 	touch $@
 
-# Record the versions in .venv as the pinned ones. torch is pinned in pyproject.toml, without its build's suffix.
+# Record the versions in .venv as the pinned ones. Any build of torch will do, and it pins its own CUDA libraries.
 pin:
-	$(BIN)/python -m pip freeze --exclude-editable --exclude torch > constraints.txt
+	$(BIN)/python -m pip freeze --exclude-editable | sed -E '/^(cuda-|nvidia-|triton=)/d; s/\+.*//' > constraints.txt

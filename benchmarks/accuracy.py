@@ -75,29 +75,29 @@ class Trial:
         links = [(ranked[row].source, ranked[row].target) for row in np.flatnonzero(found.linked)]
         return measure(AnswerKey(self.reference, self.seeds, self.complete), links, ranked)
 
-    def thinned(self) -> "Trial":
+    def thinned(self) -> Trial:
         """The reference stays whole, so a link from a source that lost its partner is judged, and is wrong."""
         partners = np.unique([self.target.numbers[t] for _, t in self.reference + self.seeds])
         gone = np.random.default_rng(1).permutation(partners)[: round(DELETED_SHARE * len(partners))]
         return replace(self, target=without_entities(self.target, gone))
 
-    def overlapping(self) -> "Trial":
+    def overlapping(self) -> Trial:
         """A quarter of the pairs stay, and no seeds are given. Of the others, half lose one end and half the other."""
         pairs = self.reference + self.seeds
         sources = sorted({s for s, _ in pairs})
         lot = dict(zip(sources, np.random.default_rng(1).uniform(-1, 1, len(sources)), strict=True))
         gone = {s for s in sources if lot[s] < -SHARED}, {t for s, t in pairs if lot[s] > SHARED}
         source, target = (
-            without_entities(graph, np.array([graph.numbers[id_] for id_ in ids]))
+            without_entities(graph, np.array([graph.numbers[id_] for id_ in ids], np.int32))
             for graph, ids in zip((self.source, self.target), gone, strict=True)
         )
         return Trial(source, target, [(s, t) for s, t in pairs if s not in gone[0] and t not in gone[1]], [], True)
 
-    def swapped(self) -> "Trial":
+    def swapped(self) -> Trial:
         reference, seeds = ([(t, s) for s, t in pairs] for pairs in (self.reference, self.seeds))
         return Trial(self.target, self.source, reference, seeds, self.complete)
 
-    def renamed(self) -> "Trial":
+    def renamed(self) -> Trial:
         (source, mine), (target, theirs) = with_new_ids(self.source, "s", 1), with_new_ids(self.target, "t", 2)
         reference, seeds = (
             [(source.ids[mine[self.source.numbers[s]]], target.ids[theirs[self.target.numbers[t]]]) for s, t in pairs]

@@ -12,9 +12,7 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self, TypeVar
-
-T = TypeVar("T")
+from typing import Any, Self
 
 KGALIGN = [sys.executable, "-m", "alignment_app.cli"]
 # A scratch installation must never reach the database, broker or storage of a real one.
@@ -26,7 +24,7 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def wait_until(condition: Callable[[], T], what: str, seconds: float = 120) -> T:
+def wait_until[T](condition: Callable[[], T], what: str, seconds: float = 120) -> T:
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         if time.monotonic() > deadline:
@@ -75,7 +73,7 @@ class Site:
     def command(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         return subprocess.run([*KGALIGN, *arguments], env=self.environment, capture_output=True, text=True, timeout=300)
 
-    def call(self, function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
+    def call[T](self, function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
         """Call a module-level function in a process whose Django is on this site's database and storage."""
         return self._inside.submit(function, *arguments, **keywords).result()
 

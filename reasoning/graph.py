@@ -57,7 +57,7 @@ class Graph:
         """Each entity's number, by its id."""
         return {id_: number for number, id_ in enumerate(self.ids)}
 
-    def same_iris(self, other: "Graph") -> Numbers:
+    def same_iris(self, other: Graph) -> Numbers:
         """Rows of (entity here, entity there) that have one absolute IRI. Other equal ids mean nothing."""
         shared = self.numbers.keys() & other.numbers.keys() if self.absolute_ids and other.absolute_ids else ()
         pairs = [(self.numbers[id_], other.numbers[id_]) for id_ in shared if is_absolute_iri(id_)]

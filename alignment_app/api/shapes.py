@@ -1,14 +1,13 @@
 """Short ways to declare what is sent and what is answered."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
 Field = serializers.Field[Any, Any, Any, Any]
-Form = TypeVar("Form", bound=forms.BaseForm)
 LARGEST_ID = 2**31 - 1
 
 
@@ -69,7 +68,7 @@ def upload(**options: Any) -> Field:
     return serializers.FileField(max_length=255, **options)
 
 
-def fields_of(form: "type[forms.Form | forms.ModelForm[Any]]", *, optional: bool = False) -> dict[str, Field]:
+def fields_of(form: type[forms.Form | forms.ModelForm[Any]], *, optional: bool = False) -> dict[str, Field]:
     """A page's fields as the API's, so that both have the same limits and help. One left out is as the page starts.
 
     With `optional`, for a change, none is needed and none has a default.
@@ -77,7 +76,7 @@ def fields_of(form: "type[forms.Form | forms.ModelForm[Any]]", *, optional: bool
     return {name: _like(field, optional) for name, field in form.base_fields.items()}
 
 
-def checked(form: Form) -> Form:
+def checked[Form: forms.BaseForm](form: Form) -> Form:
     if not form.is_valid():
         raise ValidationError({name: list(map(str, errors)) for name, errors in form.errors.items()})
     return form

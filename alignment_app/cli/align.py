@@ -4,7 +4,6 @@ import argparse
 import os
 import sys
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 
 from alignment_app.cli.align_flags import add_align_flags
 from alignment_app.cli.inputs import given, read_problem, retrieval_settings
@@ -14,10 +13,15 @@ from reasoning.errors import KgalignError
 from reasoning.formats.links.options import LinkOptions
 from reasoning.progress import Progress
 from reasoning.voting.settings import VotingSettings
-
-if TYPE_CHECKING:
-    from reasoning.llm.voter import Voter
-    from reasoning.pipeline import Aligned
+lazy from reasoning.formats.candidates import read_candidates
+lazy from reasoning.formats.links.output import as_text, check_writable, replacing
+lazy from reasoning.formats.links.table_writers import write_candidates
+lazy from reasoning.formats.links.writing import check_output, write_links
+lazy from reasoning.llm import connect
+lazy from reasoning.llm.voter import Voter
+lazy from reasoning.pipeline import Aligned, solve
+lazy from reasoning.retrieval.selector import Workspace
+lazy from reasoning.voting.record import write_votes
 
 INPUTS = ("source", "target", "seeds", "candidates_from")
 OUTPUTS = ("out", "candidates", "votes")
@@ -30,11 +34,6 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from reasoning.formats.candidates import read_candidates
-    from reasoning.formats.links.writing import check_output
-    from reasoning.pipeline import solve
-    from reasoning.retrieval.selector import Workspace
-
     settings, voting = retrieval_settings(arguments), _voting_settings(arguments)
     options = LinkOptions(**given(arguments, LinkOptions))
     _check_paths(arguments, options)
@@ -58,9 +57,6 @@ def _voting_settings(arguments: argparse.Namespace) -> VotingSettings:
 
 def _check_paths(arguments: argparse.Namespace, options: LinkOptions) -> None:
     """Refuse now what would fail, or destroy an input, after minutes of work."""
-    from reasoning.formats.links.output import check_writable
-    from reasoning.formats.links.writing import check_output
-
     check_output(arguments.out, options)
     taken = {path.resolve() for name in INPUTS if (path := getattr(arguments, name))}
     for name in OUTPUTS:
@@ -71,21 +67,14 @@ def _check_paths(arguments: argparse.Namespace, options: LinkOptions) -> None:
             taken.add(path.resolve())
 
 
-def _voter(arguments: argparse.Namespace, progress: Progress) -> "Voter | None":
-    from reasoning.llm import connect
-
+def _voter(arguments: argparse.Namespace, progress: Progress) -> Voter | None:
     if arguments.llm.lower() == "none":
         return None
     key = os.environ.get("KGALIGN_LLM_KEY", "")
     return connect(arguments.llm, arguments.llm_model, key, concurrency=arguments.llm_concurrency, progress=progress)
 
 
-def _write(aligned: "Aligned", arguments: argparse.Namespace, options: LinkOptions) -> None:
-    from reasoning.formats.links.output import as_text, replacing
-    from reasoning.formats.links.table_writers import write_candidates
-    from reasoning.formats.links.writing import write_links
-    from reasoning.voting.record import write_votes
-
+def _write(aligned: Aligned, arguments: argparse.Namespace, options: LinkOptions) -> None:
     problem = aligned.problem
     with ExitStack() as drafts:
         if arguments.votes:

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from alignment_app.cli.inputs import retrieval_settings
 from alignment_app.cli.terminal import Commands, TerminalProgress, warn
@@ -13,9 +12,12 @@ from alignment_app.cli.trials import add_benchmark_flags, add_selector_flags, re
 from alignment_app.folders import cache_folder
 from reasoning.errors import KgalignError
 from reasoning.evaluation.tables import Row
-
-if TYPE_CHECKING:
-    from reasoning.evaluation.metrics import AnswerKey, Evaluation, Pair
+lazy from reasoning.evaluation.metrics import AnswerKey, Evaluation, Pair, RankedPair, evaluate
+lazy from reasoning.formats.candidates import read_candidates
+lazy from reasoning.formats.links.reading import read_links
+lazy from reasoning.retrieval.selector import Workspace
+lazy from reasoning.review.outlook import LINKED
+lazy from reasoning.studies.trial import run_trial
 
 USAGE = """%(prog)s REFERENCE [LINKS ...] [--candidates FILE ...] [options]
        %(prog)s REFERENCE --graphs SOURCE TARGET [--method METHOD] [options]"""
@@ -43,9 +45,6 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _method_rows(arguments: argparse.Namespace) -> Iterator[Row]:
-    from reasoning.retrieval.selector import Workspace
-    from reasoning.studies.trial import run_trial
-
     settings = retrieval_settings(arguments)
     arguments.source, arguments.target = arguments.graphs
     with TerminalProgress() as progress:
@@ -58,8 +57,6 @@ def _method_rows(arguments: argparse.Namespace) -> Iterator[Row]:
 
 
 def _file_rows(arguments: argparse.Namespace) -> Iterator[Row]:
-    from reasoning.evaluation.metrics import AnswerKey
-
     if arguments.links and arguments.candidates and len(arguments.links) != len(arguments.candidates):
         raise KgalignError("give --candidates once for each file of links, in the same order, or not at all")
     key = AnswerKey(_pairs(arguments.reference), _pairs(arguments.seeds) if arguments.seeds else (), arguments.complete)
@@ -68,12 +65,8 @@ def _file_rows(arguments: argparse.Namespace) -> Iterator[Row]:
             yield {"run": str(links or candidates), **row}
 
 
-def _evaluate_files(key: "AnswerKey", links: Path | None, candidates: Path | None) -> "Evaluation":
+def _evaluate_files(key: AnswerKey, links: Path | None, candidates: Path | None) -> Evaluation:
     """Candidates alone stand behind the pairs that are more likely than not or, without probabilities, the first."""
-    from reasoning.evaluation.metrics import RankedPair, evaluate
-    from reasoning.formats.candidates import read_candidates
-    from reasoning.review.outlook import LINKED
-
     ranked = []
     if candidates:
         listed = read_candidates(candidates)
@@ -87,7 +80,5 @@ def _evaluate_files(key: "AnswerKey", links: Path | None, candidates: Path | Non
     return evaluate(key, pairs, ranked if candidates else None)
 
 
-def _pairs(path: Path) -> "list[Pair]":
-    from reasoning.formats.links.reading import read_links
-
+def _pairs(path: Path) -> list[Pair]:
     return [(link.source_id, link.target_id) for link in read_links(path, warn=warn) if link.status.positive]

@@ -3,19 +3,20 @@
 import argparse
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from alignment_app.cli.read_flags import read_options
 from alignment_app.cli.terminal import warn
 from reasoning.errors import InputError, KgalignError
 from reasoning.progress import Progress
 from reasoning.settings import Cardinality, Method, RetrievalSettings
-
-if TYPE_CHECKING:
-    from reasoning.formats.graphs import Reading
-    from reasoning.graph import Graph
-    from reasoning.links import Link
-    from reasoning.problem import Problem
+lazy from reasoning.formats.graphs import Reading, read_graph, read_pair
+lazy from reasoning.formats.links.reading import read_links
+lazy from reasoning.formats.links.resolving import resolve_links
+lazy from reasoning.graph import Graph
+lazy from reasoning.links import Link
+lazy from reasoning.pipeline import class_ids
+lazy from reasoning.problem import Known, Problem
 
 SIDES = ("source", "target")
 
@@ -33,12 +34,7 @@ def retrieval_settings(arguments: argparse.Namespace) -> RetrievalSettings:
     return RetrievalSettings.from_json(given(arguments, RetrievalSettings) | {"method": method})
 
 
-def read_problem(arguments: argparse.Namespace, progress: Progress) -> "Problem":
-    from reasoning.formats.links.reading import read_links
-    from reasoning.formats.links.resolving import resolve_links
-    from reasoning.pipeline import class_ids
-    from reasoning.problem import Known, Problem
-
+def read_problem(arguments: argparse.Namespace, progress: Progress) -> Problem:
     source, target, seeds = _read_graphs(arguments, progress)
     if arguments.seeds:
         seeds = read_links(arguments.seeds, warn=warn)
@@ -53,10 +49,8 @@ def read_problem(arguments: argparse.Namespace, progress: Progress) -> "Problem"
     )
 
 
-def _read_graphs(arguments: argparse.Namespace, progress: Progress) -> tuple["Graph", "Graph", list["Link"]]:
+def _read_graphs(arguments: argparse.Namespace, progress: Progress) -> tuple[Graph, Graph, list[Link]]:
     """An archive that holds a pair, named as both source and target, brings its seeds too."""
-    from reasoning.formats.graphs import read_graph, read_pair
-
     paths, options = (arguments.source, arguments.target), [read_options(arguments, side) for side in SIDES]
     whole = paths[0] == paths[1] and not any(side.member for side in options)
     if pair := read_pair(paths[0], options[0], progress=progress) if whole else None:
@@ -65,7 +59,7 @@ def _read_graphs(arguments: argparse.Namespace, progress: Progress) -> tuple["Gr
     return source, target, []
 
 
-def _usable(path: Path, reading: "Reading") -> "Graph":
+def _usable(path: Path, reading: Reading) -> Graph:
     if reading.graph.blank.all():
         raise InputError(str(path), "it holds no entity that could be linked")
     for warning in reading.warnings:

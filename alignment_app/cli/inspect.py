@@ -5,13 +5,12 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from alignment_app.cli.read_flags import add_read_flags, read_options
 from alignment_app.cli.terminal import Commands
-
-if TYPE_CHECKING:
-    from reasoning.formats.graphs import Pair, Reading
+lazy from reasoning.formats.graphs import Pair, Reading, read_graph, read_pair
+lazy from reasoning.formats.summary import summarise
 
 LISTED = 8
 
@@ -27,8 +26,6 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from reasoning.formats.graphs import read_graph, read_pair
-
     options = read_options(arguments)
     if not options.member and (pair := read_pair(arguments.file, options)):
         print(json.dumps(_pair_as_json(pair)) if arguments.json else "\n".join(_pair_as_lines(pair)))
@@ -37,9 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(json.dumps(_as_json(reading)) if arguments.json else "\n".join(_as_lines(reading)))
 
 
-def _as_json(reading: "Reading") -> dict[str, Any]:
-    from reasoning.formats.summary import summarise
-
+def _as_json(reading: Reading) -> dict[str, Any]:
     graph, summary = reading.graph, summarise(reading)
     entities = zip(graph.ids, graph.names, graph.blank.tolist(), strict=True)
     return {
@@ -56,14 +51,12 @@ def _as_json(reading: "Reading") -> dict[str, Any]:
     }
 
 
-def _pair_as_json(pair: "Pair") -> dict[str, Any]:
+def _pair_as_json(pair: Pair) -> dict[str, Any]:
     links = {"seeds": len(pair.seeds), "reference_links": len(pair.reference)}
     return _as_json(pair.source) | {"target": _as_json(pair.target)} | links
 
 
-def _as_lines(reading: "Reading") -> Iterator[str]:
-    from reasoning.formats.summary import summarise
-
+def _as_lines(reading: Reading) -> Iterator[str]:
     graph, summary = reading.graph, summarise(reading)
     used = ", ".join(f"{name.replace('_', ' ')} {value!r}" for name, value in asdict(reading.used).items() if value)
     facts = {
@@ -81,7 +74,7 @@ def _as_lines(reading: "Reading") -> Iterator[str]:
     yield from (_printable(f"warning: {warning}") for warning in reading.warnings)
 
 
-def _pair_as_lines(pair: "Pair") -> Iterator[str]:
+def _pair_as_lines(pair: Pair) -> Iterator[str]:
     for side, reading in (("Source", pair.source), ("Target", pair.target)):
         yield from (side, *_as_lines(reading), "")
     yield f"{len(pair.seeds):,} seeds, {len(pair.reference):,} reference links"

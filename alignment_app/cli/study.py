@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from alignment_app.cli.inputs import retrieval_settings
 from alignment_app.cli.terminal import Commands, TerminalProgress
@@ -21,9 +20,10 @@ from alignment_app.folders import cache_folder
 from reasoning.errors import KgalignError
 from reasoning.evaluation.tables import Row
 from reasoning.settings import Method
-
-if TYPE_CHECKING:
-    from reasoning.retrieval.selector import Workspace
+lazy from reasoning.llm import connect, is_server
+lazy from reasoning.pipeline import describing, retrieve
+lazy from reasoning.retrieval.selector import Workspace
+lazy from reasoning.studies import scaling, voting
 
 STUDIES = {
     "stages": "LLM-Align without its attribute stage, without its relation stage, and with names only",
@@ -57,17 +57,13 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from reasoning.retrieval.selector import Workspace
-
     with TerminalProgress() as progress:
         study = _scaling_rows if arguments.study in ("channels", "growth") else _voting_rows
         rows = list(study(arguments, Workspace(progress, cache_folder())))
     show(rows, arguments)
 
 
-def _scaling_rows(arguments: argparse.Namespace, workspace: "Workspace") -> Iterator[Row]:
-    from reasoning.studies import scaling
-
+def _scaling_rows(arguments: argparse.Namespace, workspace: Workspace) -> Iterator[Row]:
     arguments.method = arguments.method or Method.SCALEEA
     if arguments.candidates_from or arguments.method == Method.FILE:
         raise KgalignError(f"the study {arguments.study} runs a selector, so it cannot take candidates from a file")
@@ -79,11 +75,7 @@ def _scaling_rows(arguments: argparse.Namespace, workspace: "Workspace") -> Iter
     return scaling.growth(benchmark, settings, workspace, arguments.largest)
 
 
-def _voting_rows(arguments: argparse.Namespace, workspace: "Workspace") -> Iterator[Row]:
-    from reasoning.llm import connect, is_server
-    from reasoning.pipeline import describing, retrieve
-    from reasoning.studies import voting
-
+def _voting_rows(arguments: argparse.Namespace, workspace: Workspace) -> Iterator[Row]:
     if "none" in (arguments.llm or ()):
         raise KgalignError(f"the study {arguments.study} is about voting, so it needs a model")
     key = os.environ.get("KGALIGN_LLM_KEY", "")

@@ -3,9 +3,8 @@
 import argparse
 import sys
 import time
-from typing import TypeAlias
 
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+type Commands = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
 def warn(message: str) -> None:
@@ -28,7 +27,7 @@ class TerminalProgress:
         # The cursor goes back to the line's start, so that whatever is printed next replaces it.
         print(f"\x1b[K{line}\r" if self._live else f"{line}\n", end="", file=sys.stderr, flush=True)
 
-    def __enter__(self) -> "TerminalProgress":
+    def __enter__(self) -> TerminalProgress:
         return self
 
     def __exit__(self, *_: object) -> None:

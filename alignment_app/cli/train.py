@@ -11,6 +11,11 @@ from alignment_app.cli.trials import add_selector_flags
 from alignment_app.folders import cache_folder
 from reasoning.errors import KgalignError
 from reasoning.settings import SAVES_ENCODER, Method
+lazy from reasoning.formats.links.output import check_writable
+lazy from reasoning.retrieval.learning.encoders import keep_encoder
+lazy from reasoning.retrieval.learning.trained import portable_calibration
+lazy from reasoning.retrieval.methods import trainer
+lazy from reasoning.retrieval.selector import Workspace
 
 
 def register(commands: Commands) -> None:
@@ -26,11 +31,6 @@ def register(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from reasoning.formats.links.output import check_writable
-    from reasoning.retrieval.learning.trained import portable_calibration
-    from reasoning.retrieval.methods import trainer
-    from reasoning.retrieval.selector import Workspace
-
     settings, out = retrieval_settings(arguments), arguments.out
     if settings.method not in SAVES_ENCODER:
         raise KgalignError(f"the method {settings.method} has no encoder to save; choose scaleea or dera-r")
@@ -42,8 +42,6 @@ def run(arguments: argparse.Namespace) -> None:
         trained = trainer(settings.method)(problem, settings, Workspace(progress, cache_folder()))
         if trained.encoder is None:
             raise KgalignError(f"{settings.encoder} is trained already; --encoder takes the model to start from")
-        from reasoning.retrieval.learning.encoders import keep_encoder
-
         calibration = portable_calibration(trained, problem, settings.candidate_count)
         keep_encoder(trained.encoder, calibration, out.resolve())
     use = f"Use it with --method {settings.method} --encoder {shlex.quote(str(out))}"

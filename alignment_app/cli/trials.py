@@ -4,7 +4,6 @@ import argparse
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from alignment_app.cli.align_flags import add_linking, add_published_methods
 from alignment_app.cli.inputs import read_problem
@@ -13,10 +12,11 @@ from alignment_app.cli.terminal import warn
 from reasoning.errors import KgalignError
 from reasoning.evaluation.tables import Row, format_table
 from reasoning.progress import Progress
-
-if TYPE_CHECKING:
-    from reasoning.proposals import Proposals
-    from reasoning.studies.trial import Benchmark
+lazy from reasoning.formats.candidates import read_candidates
+lazy from reasoning.formats.links.reading import read_links
+lazy from reasoning.formats.links.resolving import resolve_links
+lazy from reasoning.proposals import Proposals
+lazy from reasoning.studies.trial import Benchmark
 
 
 def add_selector_flags(parser: argparse.ArgumentParser) -> None:
@@ -39,11 +39,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def read_benchmark(arguments: argparse.Namespace, progress: Progress) -> "Benchmark":
-    from reasoning.formats.links.reading import read_links
-    from reasoning.formats.links.resolving import resolve_links
-    from reasoning.studies.trial import Benchmark
-
+def read_benchmark(arguments: argparse.Namespace, progress: Progress) -> Benchmark:
     if arguments.seed_share is not None and not 0 < arguments.seed_share < 1:
         raise KgalignError("--seed-share must lie between 0 and 1")
     links = read_links(arguments.reference, warn=warn)
@@ -55,9 +51,7 @@ def read_benchmark(arguments: argparse.Namespace, progress: Progress) -> "Benchm
     return benchmark.seeded(arguments.seed_share, arguments.random_seed) if arguments.seed_share else benchmark
 
 
-def read_proposals(arguments: argparse.Namespace) -> "Proposals | None":
-    from reasoning.formats.candidates import read_candidates
-
+def read_proposals(arguments: argparse.Namespace) -> Proposals | None:
     return read_candidates(arguments.candidates_from) if arguments.candidates_from else None
 
 

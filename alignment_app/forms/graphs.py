@@ -96,7 +96,7 @@ class UploadForm(forms.Form):
         if not self.errors and not (self.cleaned_data["source"] or self.cleaned_data["target"]):
             raise forms.ValidationError("Choose at least one file.")
 
-    def sides(self) -> "dict[str, tuple[File[Any], str]]":
+    def sides(self) -> dict[str, tuple[File[Any], str]]:
         given = self.cleaned_data
         return {side: (given[side], given[f"{side}_name"]) for side in SIDES if given[side]}
 

@@ -22,7 +22,7 @@ class JobKind:
 
     name: str
     queue: str
-    handle: Callable[["Work"], None]
+    handle: Callable[[Work], None]
     on_end: Callable[[Job], None] | None = None
 
 

@@ -23,7 +23,7 @@ REPORT_SECONDS = 0.5
 logger = logging.getLogger(__name__)
 
 # The attempts under way in this process, whose leases the heartbeat renews.
-under_way: list["Work"] = []
+under_way: list[Work] = []
 
 
 class Work:
@@ -51,7 +51,7 @@ class Work:
             return
         try:
             self._write(step=step, done=done, total=total)
-        except (OperationalError, InterfaceError):
+        except OperationalError, InterfaceError:
             # Minutes of computing are not dropped for the sake of a progress bar.
             if connection.in_atomic_block:
                 raise

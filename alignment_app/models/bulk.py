@@ -3,17 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 
 ROWS_A_DELETE = 50_000  # each batch rewrites much of an index, so smaller ones cost more the larger the table
 VALUES_A_STATEMENT = 999  # which any SQLite takes
 
-Item = TypeVar("Item")
 
-
-def chunks(items: Iterable[Item], size: int = 900) -> Iterator[list[Item]]:
+def chunks[Item](items: Iterable[Item], size: int = 900) -> Iterator[list[Item]]:
     """Pieces small enough for one `IN (...)`."""
     listed = list(items)
     return (listed[start : start + size] for start in range(0, len(listed), size))

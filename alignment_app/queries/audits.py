@@ -49,7 +49,7 @@ def sample_of(audit: Audit) -> QuerySet[AuditedLink]:
 
 def tally(audit: Audit) -> Tally:
     taken_back = Exists(Decision.objects.filter(undoes=OuterRef("decision")))
-    errors = Q(verdict__in=[Verdict.WRONG, Verdict.SKIPPED]) | taken_back
+    errors = Q(verdict__in=[Verdict.WRONG, Verdict.SKIPPED]) | Q(taken_back)
     counts = sample_of(audit).exclude(verdict="").aggregate(judged=Count("pk"), errors=Count("pk", filter=errors))
     return Tally(audit, **counts)
 

@@ -91,7 +91,7 @@ class Selection:
             (self.queue, self.order) == ("skipped", "decision_id")
         )
 
-    def steady(self) -> "Selection":
+    def steady(self) -> Selection:
         """The order to walk in. Where cases stay in the queue, one whose probability moved could slip behind us."""
         if self.drains or self.queue == "decided" or self.order.lstrip("-") not in ("priority", "probability"):
             return self

@@ -148,12 +148,12 @@ def compare(
     (mine,) = _describe(run.source_id, 0, words, [source], [t for t in seen if t.of_source], limit)
     theirs = _describe(run.target_id, 1, words, targets, [t for t in seen if not t.of_source], limit)
     neighbours = {each.neighbour for fact in mine.facts for each in (fact, *fact.parts)}
-    partners = _partners(run, neighbours - {None, source})
+    partners = _partners(run, {number for number in neighbours if number is not None} - {source})
     rows = align_facts(mine.facts, [target.facts for target in theirs], words.translations, partners)
     return Comparison(mine, theirs, rows, partners, words)
 
 
-def _partners(run: Run, neighbours: set[int | None]) -> dict[int, Partner]:
+def _partners(run: Run, neighbours: set[int]) -> dict[int, Partner]:
     links = Claim.objects.filter(run=run, source__in=neighbours, probability__gt=LINKED)
     rows = list(links.values_list("source", "target", "verdict"))
     targets = named(run.target_id, (target for _, target, _ in rows))

@@ -147,4 +147,4 @@ def _types(graph: Graph) -> list[Term]:
 def _by_use(terms: Sequence[Term], *tables: Numbers) -> list[Term]:
     """The terms that the tables' second columns use, the commonest first."""
     uses = np.bincount(np.concatenate([table[:, 1] for table in tables]), minlength=len(terms))
-    return [terms[number] for number in np.argsort(-uses, kind="stable") if uses[number]]
+    return [terms[number] for number in np.argsort(-uses, kind="stable").tolist() if uses[number]]

@@ -43,7 +43,7 @@ def create_alignment(
     *,
     cardinality: str = Cardinality.ONE_TO_ONE,
     types: Sequence[str] = (),
-    seeds: "File[Any] | None" = None,
+    seeds: File[Any] | None = None,
 ) -> Created:
     """If the seeds are refused, no alignment is left behind."""
     if source == target:

@@ -24,7 +24,7 @@ def load_demo(admin: User) -> Alignment:
     return alignment
 
 
-def _file(name: str) -> "ContentFile[bytes]":
+def _file(name: str) -> ContentFile[bytes]:
     return ContentFile((files("alignment_app") / "demo" / name).read_bytes(), name=name)
 
 

@@ -19,6 +19,7 @@ def measurement_of(run: Run, reference: LinkImport, complete: bool) -> Measureme
     """Finished, or with a job under way."""
     if kept := kept_measurement(run, reference, complete):
         return kept
+    assert run.ended, "only a run that has ended is measured"
     measurement, _ = run.measurements.get_or_create(reference=reference, complete=complete, run_ended=run.ended)
     if run.source.entity_count + run.target.entity_count + reference.count <= SMALL:
         _work_out(measurement).save(update_fields=["selector", "voted", "problem"])

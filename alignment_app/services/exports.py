@@ -6,6 +6,7 @@ import secrets
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import asdict
+from functools import partial
 from io import BufferedRandom
 from tempfile import TemporaryFile
 
@@ -81,8 +82,9 @@ def _check_links_are_known(since: Export) -> None:
 
 def delete_export_files(alignment: Alignment) -> None:
     """For the transaction that deletes an alignment: its files go once that has committed."""
-    files = [file for export in alignment.exports.all() for file in (export.file, export.holdings)]
-    transaction.on_commit(lambda: [file.delete(save=False) for file in files])
+    for export in alignment.exports.all():
+        for file in export.file, export.holdings:
+            transaction.on_commit(partial(file.delete, save=False))
 
 
 def _require(format_: LinkFormat, status: Status, what: str) -> None:

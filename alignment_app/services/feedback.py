@@ -57,7 +57,7 @@ class ClaimRow:
         """What people have made of the pair; where they have said nothing, what the run made of it."""
         return self.assumed if self.competes else float(self.verdict == CONFIRMED)
 
-    def differs_from(self, stored: "ClaimRow") -> bool:
+    def differs_from(self, stored: ClaimRow) -> bool:
         """Most claims of a corner move only in their far decimals, which is not worth a write."""
         return (
             claim_values(self)[:-2] != claim_values(stored)[:-2]

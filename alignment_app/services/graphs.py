@@ -48,13 +48,13 @@ class Upload:
     checksum: str
 
 
-def add_graph(user: User, file: "File[Any]", name: str = "", options: ReadOptions = DEFAULTS) -> GraphVersion:
+def add_graph(user: User, file: File[Any], name: str = "", options: ReadOptions = DEFAULTS) -> GraphVersion:
     """A new graph's first version, which is ready once its job has run. A bad file leaves only its message."""
     with _stored(file) as upload:
         return _add_graph(user, upload, name, options)
 
 
-def add_graphs(user: User, file: "File[Any]", name: str = "", options: ReadOptions = DEFAULTS) -> list[GraphVersion]:
+def add_graphs(user: User, file: File[Any], name: str = "", options: ReadOptions = DEFAULTS) -> list[GraphVersion]:
     """As `add_graph`, but an archive that holds a pair gives both its graphs, the source first."""
     with _stored(file) as upload:
         with stored_file(upload.stored_as, upload.name, options) as stored:
@@ -69,7 +69,7 @@ def add_graphs(user: User, file: "File[Any]", name: str = "", options: ReadOptio
 
 
 def add_sides(
-    user: User, files: Mapping[str, "tuple[File[Any], str]"], options: ReadOptions = DEFAULTS
+    user: User, files: Mapping[str, tuple[File[Any], str]], options: ReadOptions = DEFAULTS
 ) -> dict[str, GraphVersion]:
     """Takes a file and a name for the source, the target or both. If one is refused, neither is kept."""
     added: list[GraphVersion] = []
@@ -85,7 +85,7 @@ def add_sides(
     return dict(zip(files if len(added) == len(files) else SIDES, added, strict=True))
 
 
-def add_version(user: User, graph: KnowledgeGraph, file: "File[Any]", options: ReadOptions = DEFAULTS) -> GraphVersion:
+def add_version(user: User, graph: KnowledgeGraph, file: File[Any], options: ReadOptions = DEFAULTS) -> GraphVersion:
     """The graph's next version. Alignments stay with theirs until they are moved to it."""
     with _stored(file) as upload:
         return _add_version(user, graph, upload, options)
@@ -130,7 +130,7 @@ def stored_file(stored_as: str, name: str, options: ReadOptions = DEFAULTS) -> I
         yield InputFile(path, options, name)
 
 
-def _check_size(file: "File[Any]") -> None:
+def _check_size(file: File[Any]) -> None:
     if file.size > settings.MAX_UPLOAD_BYTES:
         cause = f"it is past the limit of {size_in_words(settings.MAX_UPLOAD_BYTES)} for an upload"
         raise InputError(file.name or "upload", cause)
@@ -141,7 +141,7 @@ def _new_name(folder: str) -> str:
 
 
 @contextmanager
-def _stored(file: "File[Any]") -> Iterator[Upload]:
+def _stored(file: File[Any]) -> Iterator[Upload]:
     """Stores the file, and opens the transaction that must account for it."""
     name = storable(PurePosixPath(file.name or "upload").name[-255:])
     _check_size(file)

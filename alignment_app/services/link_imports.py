@@ -33,7 +33,7 @@ USABLE = {
 }
 
 
-def import_links(alignment: Alignment, user: User, file: "File[Any]", use: str, encoding: str = "") -> LinkImport:
+def import_links(alignment: Alignment, user: User, file: File[Any], use: str, encoding: str = "") -> LinkImport:
     """Read a file of any link format. One that is refused raises `InputError` and leaves nothing behind."""
     name, warnings = PurePath(file.name or "links").name[-255:], list[str]()
     with local_copy(file) as path:

@@ -45,7 +45,7 @@ def start_run(
     user: User,
     retrieval: RetrievalSettings = pipeline.RETRIEVAL,
     voting: dict[str, Any] | None = None,
-    candidate_file: "File[Any] | None" = None,
+    candidate_file: File[Any] | None = None,
 ) -> Run:
     """Queue a run. It learns from the decisions that stand when a worker takes it up, and changes none."""
     _check_settings(alignment, user, retrieval, voting, candidate_file)
@@ -148,7 +148,7 @@ def _store_candidates(work: Work, run: Run, candidates: Candidates, *, practice:
             insert_rows(Candidate, CANDIDATE_COLUMNS, batch)
 
 
-def _read_proposals(file: "File[Any]", name: str) -> Proposals:
+def _read_proposals(file: File[Any], name: str) -> Proposals:
     with local_copy(file) as copy:
         return read_candidates(copy, name=name)
 

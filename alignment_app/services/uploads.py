@@ -10,7 +10,7 @@ from django.core.files import File
 
 
 @contextmanager
-def local_copy(file: "File[Any]") -> Iterator[Path]:
+def local_copy(file: File[Any]) -> Iterator[Path]:
     with NamedTemporaryFile() as copy:
         copy.writelines(file.chunks())
         copy.flush()

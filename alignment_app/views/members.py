@@ -86,7 +86,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "accounts/invitation.html", context, status=200 if invitation else 404)
 
 
-def _join(request: HttpRequest, invitation: Invitation, form: "UserCreationForm[User]") -> None:
+def _join(request: HttpRequest, invitation: Invitation, form: UserCreationForm[User]) -> None:
     if isinstance(request.user, User):
         members.accept(invitation, request.user)
         return

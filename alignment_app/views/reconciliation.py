@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from csp.constants import NONE, SELF
-from csp.decorators import csp
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.urls import path, re_path
+from django.utils.csp import CSP
 from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.csp import csp_override
 from django.views.decorators.csrf import csrf_exempt
 
 from alignment_app.addresses import absolute_url
@@ -30,7 +30,7 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Robots-Tag": "noindex",
 }
-FRAMEABLE = {"default-src": [NONE], "style-src": [SELF], "base-uri": [NONE], "form-action": [NONE]}
+FRAMEABLE = {"default-src": [CSP.NONE], "style-src": [CSP.SELF], "base-uri": [CSP.NONE], "form-action": [CSP.NONE]}
 MAX_CURSOR = 1000
 
 
@@ -104,7 +104,7 @@ def entity(request: HttpRequest, version: GraphVersion) -> HttpResponse:
     return HttpResponse(page, status=200 if found else 404)
 
 
-preview = xframe_options_exempt(csp(FRAMEABLE)(entity))
+preview = xframe_options_exempt(csp_override(FRAMEABLE)(entity))
 
 
 urlpatterns = [

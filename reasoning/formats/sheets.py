@@ -47,7 +47,7 @@ def _workbook(file: InputFile) -> Iterator[Any]:
         _warn_of_bare_formulas(file)
         with file.path.open("rb") as stream, warnings.catch_warnings(action="ignore", category=UserWarning):
             yield load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-    except (KgalignError, Cancelled, MemoryError):
+    except KgalignError, Cancelled, MemoryError:
         raise
     except Exception as error:  # openpyxl has no error of its own for a broken part
         raise file.error(f"the workbook is damaged ({error})") from None

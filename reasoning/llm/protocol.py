@@ -65,6 +65,6 @@ def _confidence(choice: Any, text: str, labels: str) -> float | None:
             if (label := entry["token"].strip()) in shares:
                 shares[label] += math.exp(min(0, entry["logprob"]))
         share = shares[text.strip().rstrip(".")]
-    except (LookupError, TypeError, AttributeError):
+    except LookupError, TypeError, AttributeError:
         return None
     return share / sum(shares.values()) if share > 0 else None

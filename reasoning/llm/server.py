@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from multiprocessing.pool import ThreadPool
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 import openai
@@ -25,8 +25,6 @@ FAULTS = 2  # timeouts and internal errors after which a request is still repeat
 UNREACHABLE, DOWN = 8, 24
 TOO_LONG = re.compile(r"context.(length|size|window)|too (long|large)|maximum.{0,30}(length|tokens)", re.IGNORECASE)
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
-
-Result = TypeVar("Result")
 
 
 class ServerVoter:
@@ -125,7 +123,7 @@ class ServerVoter:
         except openai.APIError as error:
             if needed or _status(error) in (0, 401):
                 raise self._unusable(error) from None
-        except (ValueError, AttributeError, TypeError):
+        except ValueError, AttributeError, TypeError:
             if needed:
                 raise ModelError(f"{self._url} does not answer like an OpenAI-compatible server.") from None
         return {}
@@ -154,7 +152,7 @@ class ServerVoter:
         return text.replace(self._key, "[key]") if len(self._key) > 3 else text
 
 
-def _patiently(request: Callable[[], Result], pauses: Sequence[float], stop: Event) -> Result:
+def _patiently[Result](request: Callable[[], Result], pauses: Sequence[float], stop: Event) -> Result:
     """Repeat a request with growing pauses while the server is busy, unreachable or slow."""
     faults = 0
     for pause in pauses:

@@ -35,7 +35,7 @@ class Failure:
     too_long: bool = False
 
 
-Replies = Generator[tuple[int, Reply | Failure], None, None]
+Replies = Generator[tuple[int, Reply | Failure]]
 
 
 class Voter(Hashable, Protocol):

@@ -22,7 +22,7 @@ def selector(method: Method) -> Selector:
     return chosen
 
 
-def trainer(method: Method) -> "Trainer":
+def trainer(method: Method) -> Trainer:
     """The first half of a published method, after which it can rank within any set of targets."""
     chosen: Trainer = resolve_name(SELECTORS[method].replace(":retrieve", ":train"))
     return chosen

@@ -17,7 +17,7 @@ class Property(NamedTuple):
     via: int | None = None  # the entity's predicate that leads to the blank node which has this one
 
     @property
-    def bare(self) -> "Property":
+    def bare(self) -> Property:
         """As a run's predicate map knows it."""
         return Property(self.predicate, self.incoming)
 
@@ -34,7 +34,7 @@ class Fact:
     neighbour: int | None = None
     language: str = ""
     identifiability: float | None = None  # set if the model was shown it
-    parts: tuple["Fact", ...] = ()  # what lies behind the neighbour, if that is a blank node
+    parts: tuple[Fact, ...] = ()  # what lies behind the neighbour, if that is a blank node
 
     def is_prose(self) -> bool:
         return self.neighbour is None and self.property != NAMES and self.text.count(" ") >= 2
@@ -64,7 +64,7 @@ class Cell:
     def agreement(self) -> Agreement:
         return self.values[0].agreement if self.values else Agreement.MISSING
 
-    def facing(self, facts: Sequence[Fact]) -> "Cell":
+    def facing(self, facts: Sequence[Fact]) -> Cell:
         """Values that agree, in the order of the source's, so that a pair stands on one line."""
         line: dict[Fact | None, int] = {fact: number for number, fact in enumerate(facts)}
         return Cell(sorted(self.values, key=lambda shown: (-shown.agreement, line.get(shown.counterpart, 0))))

@@ -52,7 +52,7 @@ def assess(source: Numbers, target: Numbers, probability: Doubles, rival: Double
 def strongest_rival(target: Numbers, probability: Doubles) -> Doubles:
     """For each pair, the largest probability among the other pairs of its target."""
     order = np.lexsort((-probability, target))
-    ranked, group = np.append(probability[order], 0), np.append(target[order], -1)
+    ranked, group = np.append(probability[order], 0), np.append(target[order], np.int32(-1))
     first = np.searchsorted(group[:-1], group[:-1])
     other = np.where(first == np.arange(len(order)), first + 1, first)
     rival = np.empty(len(order))

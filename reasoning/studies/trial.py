@@ -31,7 +31,7 @@ class Benchmark:
         reference, seeds = (map(tuple, pairs.tolist()) for pairs in (self.reference, self.problem.known.confirmed))
         return AnswerKey(reference, seeds, self.complete)
 
-    def seeded(self, share: float, random_seed: int) -> "Benchmark":
+    def seeded(self, share: float, random_seed: int) -> Benchmark:
         """The same, with the links of this share of the reference's sources given away as the only seeds."""
         sources = np.random.default_rng(random_seed).permutation(np.unique(self.reference[:, 0]))
         given = np.isin(self.reference[:, 0], sources[: round(share * len(sources))])

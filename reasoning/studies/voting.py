@@ -48,7 +48,8 @@ class Sample:
             return {"setting": setting, "cases": 0}
         results = []
         for seed in range(self.random_seed, self.random_seed + self.repeats):
-            drawn = [pool[place] for place in np.random.default_rng(seed).permutation(len(pool))[: self.cases]]
+            places = np.random.default_rng(seed).permutation(len(pool))[: self.cases]
+            drawn = [pool[place] for place in places.tolist()]
             results.append(self._score(drawn, self._vote(drawn, voter, replace(voting, random_seed=seed))))
         means = {name: fmean(result[name] for result in results) for name in results[0]}
         return {"setting": setting, "cases": len(drawn), **means, "rounds asked": round(means["rounds asked"])}
@@ -69,7 +70,8 @@ class Sample:
         winners = {verdict.ballot: verdict.winner for verdict in election.verdicts if verdict.winner is not None}
         before = np.array([place(ballot) == 0 for ballot in ballots])
         won = np.array([ballot in winners for ballot in ballots])
-        after = np.where(won, [(ballot.source, winners.get(ballot)) in links for ballot in ballots], before)
+        right = np.array([(ballot.source, winners.get(ballot)) in links for ballot in ballots])
+        after = np.where(won, right, before)
         shares = {
             "selector": before,
             "hits@1": after,

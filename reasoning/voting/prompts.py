@@ -96,7 +96,7 @@ class Sheet:
         source = self._entity(self.problem.source, self.ballot.source, self.selection[0])
         return compose(self.stage, source, options + [NO_OPTION] * self.offer_none)
 
-    def fitted(self, voter: Voter, window: int) -> "Sheet":
+    def fitted(self, voter: Voter, window: int) -> Sheet:
         """The fullest sheet that fits: whole triples go first, then the ends of names, and never a candidate."""
 
         def overflows(sheet: Sheet) -> bool:
@@ -117,7 +117,7 @@ class Sheet:
         label = read_label(answer, dict(zip(self.labels, names, strict=False)))
         return None if label is None else picks[label]
 
-    def _cut(self, count: int) -> "Sheet":
+    def _cut(self, count: int) -> Sheet:
         return replace(self, selection=[triples[:count] for triples in self.selection])
 
     def _name(self, graph: Graph, entity: int) -> str:

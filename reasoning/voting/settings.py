@@ -74,7 +74,7 @@ class VotingSettings:
             raise KgalignError(f"The budget must allow for one whole ballot, which is {self.most_requests} requests.")
 
     @classmethod
-    def preset(cls, preset: Preset | str) -> "VotingSettings":
+    def preset(cls, preset: Preset | str) -> VotingSettings:
         return PAPER if preset == Preset.PAPER else cls()
 
     @classmethod

@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import shutil
 import uuid
 from collections.abc import Iterable
 from tempfile import TemporaryFile
@@ -89,7 +88,7 @@ def write_sssom(links: Iterable[Link], stream: IO[bytes], options: LinkOptions) 
             )
         text.writelines(f"#{line}\n" for line in _metadata(prefixes, statuses, options))
         rows.seek(0)
-        shutil.copyfileobj(rows, text)
+        text.writelines(rows)
 
 
 def _pair(link: Link, prefixes: Prefixes, options: LinkOptions) -> dict[str, str]:

@@ -127,7 +127,7 @@ class Bags:
         more_theirs, more_mine, _ = self.mirrored().search(columns, rows, backwards)
         return np.concatenate([mine, more_mine]), np.concatenate([theirs, more_theirs])
 
-    def mirrored(self) -> "Bags":
+    def mirrored(self) -> Bags:
         mirror = Bags(self.right, self.left, self.weights)
         vars(mirror)["sizes"] = self.sizes[::-1]
         return mirror

@@ -3,11 +3,8 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
 
 from reasoning.progress import Progress
-
-T = TypeVar("T")
 
 THREADS = min(os.cpu_count() or 1, 4)
 SECONDS_A_REPORT = 1.0
@@ -24,7 +21,7 @@ class Crew:
         self._last = step, done, total
         self._progress(step, done, total)
 
-    def run(self, tasks: Iterable[Callable[[], T]]) -> list[T]:
+    def run[T](self, tasks: Iterable[Callable[[], T]]) -> list[T]:
         """A cancelled run returns at once. Steps that have begun end by themselves, and their results are dropped."""
         threads = ThreadPoolExecutor(THREADS)
         try:

@@ -16,7 +16,7 @@ class Links:
     probability: Array
 
     @classmethod
-    def of(cls, keys: Array, probability: Array) -> "Links":
+    def of(cls, keys: Array, probability: Array) -> Links:
         order = np.argsort(keys)
         return cls(*split_keys(keys[order]), probability[order])
 
@@ -31,7 +31,7 @@ class Links:
     def keys(self) -> Array:
         return pair_keys(self.source, self.target)
 
-    def sure(self, most: int | None = None, above: float = 0.6) -> "Links":
+    def sure(self, most: int | None = None, above: float = 0.6) -> Links:
         """Entities are numbered by a hash, so the first links are a random sample."""
         rows = np.flatnonzero(self.probability > above)[:most]
         return Links(self.source[rows], self.target[rows], self.probability[rows])

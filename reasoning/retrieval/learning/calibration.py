@@ -35,7 +35,7 @@ class Calibration:
     def scores(self, ranking: Ranking) -> Floats:
         return np.asarray(_describe(ranking) @ np.array(self.weights), np.float32)
 
-    def adapted(self, ranking: Ranking, sources: int) -> "Calibration":
+    def adapted(self, ranking: Ranking, sources: int) -> Calibration:
         """For other graphs, where far fewer sources may have a partner (Saerens, Latinne and Decaestecker, 2002).
 
         Only a calibration that was made without rivals can travel, since rivalry depends on that share too.
@@ -99,7 +99,7 @@ def calibrate(rehearsal: Rehearsal, cardinality: Cardinality) -> Calibration:
         rivalry = np.log(offers(score, ranking.source, ranking.target, cardinality)) - score
         if rehearsal.open_sources:
             expected = marginals(score, ranking.source, ranking.target, cardinality)[~held].sum()
-            share = _matched_share(expected, found, rehearsal.open_sources)
+            share = _matched_share(float(expected), found, rehearsal.open_sources)
     if cardinality == Cardinality.MANY_TO_MANY:
         # In the real run the held-back sources stay open, with their partners already taken off their lists.
         share *= rehearsal.open_sources / (rehearsal.open_sources + rehearsal.held_sources)

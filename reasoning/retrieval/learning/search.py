@@ -35,13 +35,13 @@ def search(
     return np.arange(len(queries), dtype=np.int32).repeat(count), found.ravel(), measures.ravel()
 
 
-def _here(*task: Any) -> Generator[Any, None, None]:
+def _here(*task: Any) -> Generator[Any]:
     from reasoning.retrieval.learning.faiss_search import nearest
 
     yield from nearest(*task)
 
 
-def _apart(*task: Any) -> Generator[Any, None, None]:
+def _apart(*task: Any) -> Generator[Any]:
     """Not by multiprocessing, whose child would import the user's script, and torch with it."""
     command = [sys.executable, "-P", str(SCRIPT)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
@@ -51,7 +51,7 @@ def _apart(*task: Any) -> Generator[Any, None, None]:
                 pickle.dump(task, child.stdin, protocol=5)
             while True:
                 yield pickle.load(child.stdout)
-        except (EOFError, pickle.UnpicklingError):
+        except EOFError, pickle.UnpicklingError:
             raise KgalignError(f"The search ended early (status {child.wait()}), perhaps for want of memory.") from None
         finally:
             child.kill()

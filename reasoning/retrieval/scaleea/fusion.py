@@ -22,7 +22,7 @@ class Fusion:
     max_distance: float
     progress: Progress = silent
 
-    def only(self, *channels: Channel) -> "Fusion":
+    def only(self, *channels: Channel) -> Fusion:
         return replace(self, source={channel: self.source[channel] for channel in channels})
 
     def __call__(self, sources: Numbers, targets: Numbers, count: int) -> Ranking:
@@ -71,5 +71,5 @@ def _cosine(left: Floats, right: Floats) -> Floats:
 
 def _fuse(earlier: Numbers, later: Numbers) -> Numbers:
     later = later[~np.isin(pair_keys(later[:, 0], later[:, 1]), pair_keys(earlier[:, 0], earlier[:, 1]))]
-    both = np.vstack([earlier, later])
+    both: Numbers = np.vstack([earlier, later])
     return both[np.argsort(both[:, 0], kind="stable")]
