@@ -19,5 +19,10 @@ def fast_dtype() -> torch.dtype:
 
 
 def multiplies_bytes() -> bool:
-    """Whether torch has a fast product of 8-bit matrices here. Without AVX-512 VNNI it uses a plain loop."""
-    return bool(device().type == "cpu" and torch.cpu._is_vnni_supported())
+    """Whether torch has a fast product of 8-bit matrices here."""
+    return bool(device().type == "cpu" and torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available())
+
+
+def has_vnni() -> bool:
+    """Whether products of bytes are summed in 32 bits from the start, as AVX-512 VNNI does."""
+    return bool(torch.cpu._is_vnni_supported())
