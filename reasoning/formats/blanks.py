@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 import numpy as np
-from numpy.typing import NDArray
 
+from reasoning.colours import Hashes, mixed, refined
 from reasoning.graph import Graph, Numbers
-
-Hashes = NDArray[np.uint64]
 
 ROUNDS = 8  # fixed, so that a change in one part of a graph renames no blank node in another
 
@@ -33,17 +31,14 @@ def _colours(graph: Graph) -> Hashes:
     named = ends[~graph.blank[ends]]
     colours[named] = _hashes(graph.ids, named)
     for _ in range(ROUNDS):
-        refined = _mixed(colours)
-        np.add.at(refined, subject, _mixed(colours[object_] + edge))
-        np.add.at(refined, object_, _mixed(colours[subject] + _mixed(edge)))
-        colours = np.where(graph.blank, refined, colours)
+        colours = np.where(graph.blank, refined(colours, subject, edge, object_), colours)
     return colours
 
 
 def _own_colours(graph: Graph) -> Hashes:
     colours = np.zeros(len(graph), np.uint64)
     subject, predicate, value = np.unique(graph.attributes[graph.blank[graph.attributes[:, 0]]], axis=0).T
-    np.add.at(colours, subject, _mixed(_hashes(graph.predicates, predicate) + _hashes(graph.values, value)))
+    np.add.at(colours, subject, mixed(_hashes(graph.predicates, predicate) + _hashes(graph.values, value)))
     subject, class_ = np.unique(graph.types[graph.blank[graph.types[:, 0]]], axis=0).T
     np.add.at(colours, subject, _hashes(graph.classes, class_))
     return colours
@@ -53,10 +48,3 @@ def _hashes(things: Sequence[object], numbers: Numbers) -> Hashes:
     distinct, places = np.unique(numbers, return_inverse=True)
     digests = b"".join(blake2b(ascii(things[number]).encode(), digest_size=8).digest() for number in distinct.tolist())
     return np.frombuffer(digests, np.dtype(np.uint64).newbyteorder("<")).take(places)
-
-
-def _mixed(hashes: Hashes) -> Hashes:
-    """SplitMix64's finaliser."""
-    hashes = (hashes ^ hashes >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    hashes = (hashes ^ hashes >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return hashes ^ hashes >> np.uint64(31)

@@ -50,7 +50,7 @@ class _Avx2Product:
 
     def __call__(self, tokens: Any) -> Any:
         shifted = tokens.view(torch.uint8) ^ 128, 1.0, 128  # with its scale and its zero
-        as_floats = None, 1.0, 0, torch.float32, "none", [], ""  # no bias, rounding or activation
+        as_floats: Any = None, 1.0, 0, torch.float32, "none", [], ""  # no bias, rounding or activation
         return torch.ops.onednn.qlinear_pointwise(*shifted, *self.weights, *as_floats)
 
 

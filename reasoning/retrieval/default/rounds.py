@@ -13,8 +13,9 @@ from reasoning.retrieval.default.channels import Channels
 from reasoning.retrieval.default.crew import Crew
 from reasoning.retrieval.default.judge import Judge
 from reasoning.retrieval.default.meaning import Meaning, worth_encoding
+from reasoning.retrieval.default.numbering import orders, signatures
 from reasoning.retrieval.default.pool import Block, Pool
-from reasoning.retrieval.default.sides import side_of
+from reasoning.retrieval.default.sides import Side, side_of
 from reasoning.retrieval.selector import Workspace
 from reasoning.settings import DEFAULT_ENCODER, RetrievalSettings
 
@@ -30,8 +31,7 @@ class Rounds:
         self.settings, self.workspace = settings, workspace
         self.crew = Crew(workspace.progress)
         self.crew.report("Indexing the graphs")
-        graphs = (problem.source, problem.linkable_sources), (problem.target, problem.linkable_targets)
-        self.source, self.target = self.crew.run(partial(side_of, *each, settings.random_seed) for each in graphs)
+        self.source, self.target = self._sides(problem)
         self.answers = Answers(problem, self.source, self.target)
         [self.channels] = self.crew.run([partial(Channels, self.source, self.target, self.crew)])
         self.pool = Pool(self._blocks(), self.channels)
@@ -42,6 +42,12 @@ class Rounds:
         self.round = 0
         self.change = 1.0  # the share of links that the last round made new
         self.notes: list[str] = []
+
+    def _sides(self, problem: Problem) -> list[Side]:
+        graphs, linkable = (problem.source, problem.target), (problem.linkable_sources, problem.linkable_targets)
+        codes = self.crew.run(partial(signatures, graph, self.settings.random_seed) for graph in graphs)
+        [both] = self.crew.run([partial(orders, problem, *codes)])
+        return self.crew.run(partial(side_of, *each) for each in zip(graphs, linkable, both, strict=True))
 
     def _blocks(self) -> Array:
         """The first block is a sample of the decided sources and of the others: the judge learns from it."""

@@ -1,4 +1,4 @@
-"""A graph as the engine sees it: renumbered by content, so that no id can break a tie."""
+"""A graph as the engine sees it: in the order that `numbering` gives it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,6 @@ from reasoning.graph import Graph, Mask
 from reasoning.retrieval.default.arrays import Array, distinct, pair_keys, places, ranks, split_keys, starts_of
 from reasoning.retrieval.default.bags import Sparse, matrix
 from reasoning.retrieval.default.literals import is_missing
-from reasoning.retrieval.default.tokens import checksum
 from reasoning.text import unescaped
 
 NAMES_AN_ENTITY = 6
@@ -52,32 +51,11 @@ class Side:
         return matrix(self.edges[:, 0], self.edges[:, 2], (len(self), len(self)))
 
 
-def side_of(graph: Graph, linkable: Mask, random_seed: int) -> Side:
-    value_codes = np.fromiter((checksum(value.text) for value in graph.values), np.uint64, len(graph.values))
-    order = np.argsort(_signatures(graph, value_codes, random_seed), kind="stable").astype(np.int32)
+def side_of(graph: Graph, linkable: Mask, order: Array) -> Side:
     number = np.empty_like(order)
     number[order] = np.arange(len(order))
     names, owners = _names(graph, order, number)
     return Side(graph, order, number, linkable[order], names, owners, _edges(graph, number), _facts(graph, number))
-
-
-def _mixed(codes: Array) -> Array:
-    codes = (codes ^ (codes >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
-    return np.asarray((codes ^ (codes >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9))
-
-
-def _signatures(graph: Graph, value_codes: Array, random_seed: int) -> Array:
-    """A hash of each entity's name, values and surroundings (Weisfeiler and Leman's refinement)."""
-    codes = np.fromiter((checksum(name or "") for name in graph.names), np.uint64, len(graph))
-    codes = _mixed(codes + np.uint64(checksum(str(random_seed))))
-    np.add.at(codes, graph.attributes[:, 0], _mixed(value_codes[graph.attributes[:, 2]]))
-    subjects, predicates, objects = graph.relations.T
-    uses = np.bincount(predicates).astype(np.uint64)[predicates]
-    for _ in range(4):
-        before, codes = codes, _mixed(codes)
-        np.add.at(codes, subjects, _mixed(before[objects] + uses))
-        np.add.at(codes, objects, _mixed(~before[subjects] + uses))
-    return codes
 
 
 def _names(graph: Graph, order: Array, number: Array) -> tuple[list[str], Array]:
@@ -101,7 +79,8 @@ def _edges(graph: Graph, number: Array) -> Array:
     subjects, predicates, objects = graph.relations[graph.relations[:, 0] != graph.relations[:, 2]].T
     entity, neighbour = number[np.r_[subjects, objects]], number[np.r_[objects, subjects]]
     role = np.r_[2 * predicates, 2 * predicates + 1]
-    return np.column_stack([entity, role, neighbour]).astype(np.int32)[np.argsort(pair_keys(entity, neighbour))]
+    rows = np.lexsort((role, pair_keys(entity, neighbour)))
+    return np.column_stack([entity, role, neighbour]).astype(np.int32)[rows]
 
 
 def _facts(graph: Graph, number: Array) -> Array:
