@@ -40,7 +40,7 @@ def load(folder: Path) -> Benchmark:
 
 
 def shortfalls(hits: dict[str, tuple[float, float]]) -> list[str]:
-    short = [name for name in FLOORS if name in hits and any(map(float.__lt__, hits[name], FLOORS[name], strict=False))]
+    short = [name for name in FLOORS if name in hits and any(map(float.__lt__, hits[name], FLOORS[name], strict=True))]
     if {"dera-r", "dera-r-untrained"} <= hits.keys() and hits["dera-r"][0] <= hits["dera-r-untrained"][0]:
         short.append("dera-r")
     return short

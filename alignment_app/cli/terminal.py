@@ -4,7 +4,7 @@ import argparse
 import sys
 import time
 
-type Commands = "argparse._SubParsersAction[argparse.ArgumentParser]"
+type Commands = argparse._SubParsersAction[argparse.ArgumentParser]
 
 
 def warn(message: str) -> None:

@@ -164,7 +164,7 @@ def evaluate_candidates(key: AnswerKey, candidates: Candidates) -> Evaluation:
 
 def ranked_pairs(candidates: Candidates) -> list[RankedPair]:
     columns = (candidates.source, candidates.target, candidates.rank, candidates.probability)
-    return list(map(RankedPair, *(column.tolist() for column in columns), strict=False))
+    return list(map(RankedPair, *(column.tolist() for column in columns), strict=True))
 
 
 def measure(key: AnswerKey, links: Iterable[Pair], candidates: Sequence[RankedPair] | None = None) -> Figures:

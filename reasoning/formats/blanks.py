@@ -47,4 +47,5 @@ def _own_colours(graph: Graph) -> Hashes:
 def _hashes(things: Sequence[object], numbers: Numbers) -> Hashes:
     distinct, places = np.unique(numbers, return_inverse=True)
     digests = b"".join(blake2b(ascii(things[number]).encode(), digest_size=8).digest() for number in distinct.tolist())
-    return np.frombuffer(digests, np.dtype(np.uint64).newbyteorder("<")).take(places)
+    hashes: Hashes = np.frombuffer(digests, "<u8")
+    return hashes[places]

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from reasoning.colours import mixed, refined
 from reasoning.graph import Graph, Mask
 from reasoning.problem import Problem
-from reasoning.retrieval.default.arrays import Array, places
+from reasoning.retrieval.default.arrays import Array, distinct, places
 from reasoning.retrieval.default.bags import matrix
 from reasoning.retrieval.default.tokens import checksum
 
@@ -41,7 +41,7 @@ def orders(problem: Problem, mine: Array, theirs: Array) -> list[Array]:
     for label, pairs in enumerate((problem.known.confirmed, problem.known.rejected)):
         edges.append(np.column_stack([pairs[:, 0], np.full(len(pairs), label), pairs[:, 1] + len(mine)]))
     tied = _tied(codes)
-    apart = _told_apart(codes, np.vstack([rows[tied[rows[:, 0]] | tied[rows[:, 2]]] for rows in edges]))
+    apart = _told_apart(codes, tied, np.vstack([rows[tied[rows[:, 0]] | tied[rows[:, 2]]] for rows in edges]))
     return [
         np.lexsort(keys).astype(np.int32) for keys in zip(np.split(apart, [len(mine)]), (mine, theirs), strict=True)
     ]
@@ -55,27 +55,24 @@ def _details(graph: Graph, signature: Array) -> Array:
     return codes
 
 
-def _told_apart(codes: Array, edges: Array) -> Array:
+def _told_apart(codes: Array, tied: Mask, edges: Array) -> Array:
     """Refine until no tie between neighbours is left. Where refining stalls, single out one of each cluster."""
-    open_ = np.flatnonzero(_tied(codes))
     for _ in range(MOST_STEPS):
-        tied = np.zeros(len(codes), bool)
-        tied[open_] = True
         edges = edges[tied[edges[:, 0]] | tied[edges[:, 2]]]
-        before = len(np.unique(codes[open_]))
-        codes[open_] = refined(codes, edges[:, 0], ~edges[:, 1].astype(np.uint64), edges[:, 2])[open_]
-        if len(np.unique(codes[open_])) == before:
+        before = len(distinct(codes[tied]))
+        codes[tied] = refined(codes, edges[:, 0], ~edges[:, 1].astype(np.uint64), edges[:, 2])[tied]
+        if len(distinct(codes[tied])) == before:
             inner = edges[tied[edges[:, 0]] & tied[edges[:, 2]] & (edges[:, 0] != edges[:, 2])]
             if not len(inner):
                 break
             _single_out(codes, inner)
-        open_ = open_[_tied(codes[open_])]
+        tied[np.flatnonzero(tied)] = _tied(codes[tied])
     return codes
 
 
 def _single_out(codes: Array, inner: Array) -> None:
     _, cluster = connected_components(matrix(inner[:, 0], inner[:, 2], (len(codes), len(codes))), directed=False)
-    members = np.unique(inner[:, [0, 2]])
+    members = distinct(inner[:, [0, 2]].ravel())
     members = members[np.argsort(codes[members])]
     chosen = members[np.sort(np.unique(cluster[members], return_index=True)[1])]
     alike = np.unique(codes[chosen], return_inverse=True)[1]

@@ -221,7 +221,7 @@ class Spelling:
         contained = differ & (counts.shared > 0) & (counts.shared <= 3) & (counts.conflict == 0) & (counts.surplus > 0)
         abbreviated = clash & (my_letters == their_letters) & (np.abs(self.lengths[mine] - self.lengths[other]) >= 3)
         abbreviated[abbreviated] = list(
-            map(_is_abbreviated, self.bases[mine[abbreviated]], self.bases[other[abbreviated]], strict=False)
+            map(_is_abbreviated, self.bases[mine[abbreviated]], self.bases[other[abbreviated]], strict=True)
         )
         return {
             "abbreviated": abbreviated,

@@ -31,7 +31,7 @@ def search(measure, report=lambda done, total: None):
 def test_a_process_of_its_own_finds_the_same(measure, monkeypatch):
     usual = search(measure)
     monkeypatch.setattr(searching, "APART", True)
-    assert all(map(np.array_equal, search(measure), usual, strict=False))
+    assert all(map(np.array_equal, search(measure), usual, strict=True))
     assert usual[1][::5].tolist() == list(range(len(VECTORS)))[::-1]
 
 
