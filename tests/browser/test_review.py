@@ -4,7 +4,7 @@ import re
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect
+from playwright.sync_api import Route, expect
 
 BANK = "宾士镇市"
 
@@ -40,7 +40,9 @@ class Towns:
         self.pk, self.numbers = site.call(make_towns, **settings)
 
     def open(self, name, source=None, query="", **options):
-        page = self.page_of(name, **options)
+        return self.visit(self.page_of(name, **options), source, query)
+
+    def visit(self, page, source=None, query=""):
         page.goto(f"/alignments/{self.pk}/review/?{query}" + (f"&case={self.numbers[source]}" if source else ""))
         return page
 
@@ -103,17 +105,20 @@ def test_a_double_click_decides_one_case_and_not_its_namesake(towns):
 
 
 def test_a_failed_save_keeps_the_case_and_a_retry_records_one_decision(towns):
-    page = towns.open("ada", "bank")
-
     def lose_the_reply(route):
         route.fetch()
         route.abort()
 
-    for failure in lambda route: route.fulfill(status=500), lose_the_reply:
-        page.route("**/decide/**", failure, times=1)
+    failures = iter([lambda route: route.fulfill(status=500), lose_the_reply])
+    page = towns.page_of("ada")
+    # Set once, before loading: a busy page may handle a key before it hears of a new route.
+    page.route("**/decide/**", lambda route: next(failures, Route.continue_)(route))
+    towns.visit(page, "bank")
+    for stored in [], ["confirmed bank City"]:
         press(page, "Enter")
         expect(page.locator("#trouble")).to_contain_text("Not saved")
         expect(heading(page)).to_have_text(BANK)
+        assert towns.log == stored
     press(page, "Enter")
     expect(heading(page)).not_to_have_text(BANK)
     expect(page.locator("#trouble")).to_be_hidden()
