@@ -44,6 +44,22 @@ def _rows_a_statement(model: type[models.Model], columns: Sequence[str]) -> int:
     return 1 if checks_json else VALUES_A_STATEMENT // len(columns)
 
 
+def update_rows(model: type[models.Model], columns: Sequence[str], keys: int, rows: Sequence[Sequence[Any]]) -> None:
+    """Write rows that their first `keys` columns find. `bulk_update` takes a millisecond a row to build its SQL."""
+    if not rows:
+        return
+    connection = connections[DEFAULT_DB_ALIAS]
+    quote = connection.ops.quote_name
+    equal = [f"{quote(column)} = %s" for column in columns]
+    # Without OR FAIL, SQLite copies every page that a statement touches to a journal, once for each row.
+    verb = "UPDATE OR FAIL" if connection.vendor == "sqlite" else "UPDATE"
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"{verb} {quote(model._meta.db_table)} SET {', '.join(equal[keys:])} WHERE {' AND '.join(equal[:keys])}",
+            [(*row[keys:], *row[:keys]) for row in rows],
+        )
+
+
 def delete_rows(
     rows: models.QuerySet[Any], batch: Callable[[], AbstractContextManager[object]] = transaction.atomic
 ) -> None:

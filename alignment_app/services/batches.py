@@ -19,7 +19,7 @@ from alignment_app.models.bulk import chunks, insert_rows
 from alignment_app.models.decisions import Batch, Decision
 from alignment_app.models.jobs import Job, Queue
 from alignment_app.queries.decisions import numbers_of, standing
-from alignment_app.services.cases import follow_batch, locked
+from alignment_app.services.cases import follow_batch, lock, locked
 from alignment_app.services.decisions import BATCH_COLUMNS, Conflict, proposed_probabilities
 from reasoning.errors import KgalignError
 from reasoning.links import Link, Status
@@ -201,7 +201,8 @@ def _take_back_interrupted(work: Work) -> None:
     batch = Batch.objects.filter(pk=work.job.arguments["batch"]).first()
     if batch is None:
         return
-    with work.batch(), locked(batch.alignment_id):
+    with work.batch():
+        lock(batch.alignment_id)
         batch.refresh_from_db()
         if batch.complete:
             return

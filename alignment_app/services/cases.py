@@ -43,15 +43,20 @@ from reasoning.text import fold
 SOURCES_A_BATCH = 500
 CASES_A_BATCH = 10_000
 CLAIMS_A_BATCH = 20_000
-FOLLOWED_AT_ONCE = 2000  # the cases of a larger batch of decisions are left to a worker
+FOLLOWED_AT_ONCE = 2000  # in one transaction; the cases of a larger batch of decisions are left to a worker
 
 
 @contextmanager
 def locked(alignment_id: int) -> Iterator[Alignment]:
     """A transaction in which nobody else decides in this alignment, and the alignment as it is now."""
     with transaction.atomic():
-        # The run is fetched afterwards: on PostgreSQL a joined row may date from before the wait for the lock.
-        yield Alignment.objects.select_for_update(no_key=True).get(pk=alignment_id)
+        yield lock(alignment_id)
+
+
+def lock(alignment_id: int) -> Alignment:
+    """The same within a job's batch, where a savepoint would have SQLite copy every page that it changes."""
+    # The run is fetched afterwards: on PostgreSQL a joined row may date from before the wait for the lock.
+    return Alignment.objects.select_for_update(no_key=True).get(pk=alignment_id)
 
 
 def open_cases(work: Work, run: Run, candidates: Candidates) -> None:
@@ -72,9 +77,10 @@ def _apply_log(work: Work, run: Run) -> None:
     decided = sorted(set(log.filter(pk__lte=mark).values_list("source_identifier", flat=True)))
     for done, chunk in enumerate(chunks(decided, SOURCES_A_BATCH)):
         work.progress("Applying decisions", done * SOURCES_A_BATCH, len(decided))
-        with work.batch(), locked(run.alignment_id) as alignment:
-            follow(alignment, run, chunk)
-    with work.batch(), locked(run.alignment_id) as alignment:
+        with work.batch():
+            follow(lock(run.alignment_id), run, chunk)
+    with work.batch():
+        alignment = lock(run.alignment_id)
         follow(alignment, run, set(log.filter(pk__gt=mark).values_list("source_identifier", flat=True)))
         learn(run, unlisted_so_far(alignment))
         Alignment.objects.filter(pk=run.alignment_id).update(current_run=run)
@@ -222,10 +228,10 @@ def _follow_large_batch(work: Work) -> None:
     if batch is None:
         return
     source_ids = sorted(set(batch.decisions.values_list("source_identifier", flat=True)))
-    for start in range(work.checkpoint.get("followed", 0), len(source_ids), SOURCES_A_BATCH):
+    for start in range(work.checkpoint.get("followed", 0), len(source_ids), FOLLOWED_AT_ONCE):
         work.progress("Updating cases", start, len(source_ids))
-        with work.batch(followed=start + SOURCES_A_BATCH), locked(batch.alignment_id) as alignment:
-            _follow_part(alignment, batch, source_ids[start : start + SOURCES_A_BATCH])
+        with work.batch(followed=start + FOLLOWED_AT_ONCE):
+            _follow_part(lock(batch.alignment_id), batch, source_ids[start : start + FOLLOWED_AT_ONCE])
 
 
 @dataclass(frozen=True)

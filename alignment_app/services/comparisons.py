@@ -10,6 +10,7 @@ from alignment_app.queries.graphs import load_graph
 from alignment_app.services.graph_rows import ROWS_A_BATCH
 from reasoning.changes import compare
 from reasoning.errors import KgalignError
+from reasoning.formats.garbage import without_collection
 
 
 @transaction.atomic
@@ -24,6 +25,7 @@ def compare_versions(old: GraphVersion, new: GraphVersion) -> Comparison:
     return comparison
 
 
+@without_collection()
 def _compare(work: Work) -> None:
     comparison = Comparison.objects.filter(pk=work.job.arguments["comparison"]).first()
     if comparison is None:

@@ -2,16 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db import connection, models
 from django.db.models import F, Q
 
-from alignment_app.models.bulk import chunks, insert_rows
+from alignment_app.models.bulk import chunks, insert_rows, update_rows
 from alignment_app.models.cases import Case, Claim, Experience
 from alignment_app.models.runs import Run
 from alignment_app.queries.neighbours import neighbours_of
@@ -294,9 +293,9 @@ class Corner:
             for claim in self._all_claims()
             if claim.differs_from(self._stored_claims.get((claim.source, claim.target), claim))
         ]
-        _update_rows(Claim, self.run, CLAIM_COLUMNS, 2, claims)
+        update_rows(Claim, ["run_id", *CLAIM_COLUMNS], 3, [(self.run.pk, *claim) for claim in claims])
         cases = [case_values(case) for case in self.cases.values() if case != self._stored_cases[case.source]]
-        _update_rows(Case, self.run, CASE_COLUMNS, 1, cases)
+        update_rows(Case, ["run_id", *CASE_COLUMNS], 2, [(self.run.pk, *case) for case in cases])
         census.adjust(self.run, self.cases.values(), self._stored_cases.values())
 
 
@@ -305,19 +304,3 @@ def _bids_by_target(claims: Iterable[ClaimRow | Bid]) -> dict[int, float]:
     for claim in claims:
         totals[claim.target] += claim.bid
     return totals
-
-
-def _update_rows(
-    model: type[models.Model], run: Run, columns: Sequence[str], keys: int, rows: Collection[tuple[Any, ...]]
-) -> None:
-    """Write rows whose first columns find them in the run. `bulk_update` takes a millisecond a row to build its SQL."""
-    if not rows:
-        return
-    quote = connection.ops.quote_name
-    equal = [f"{quote(column)} = %s" for column in columns]
-    where = " AND ".join(["run_id = %s", *equal[:keys]])
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            f"UPDATE {quote(model._meta.db_table)} SET {', '.join(equal[keys:])} WHERE {where}",
-            [(*row[keys:], run.pk, *row[:keys]) for row in rows],
-        )

@@ -14,7 +14,7 @@ from reasoning.formats.summary import summarise
 from reasoning.graph import Graph, Numbers
 from reasoning.text import fold, split_iri
 
-ROWS_A_BATCH = 15_000  # each batch rewrites much of two indexes, so smaller ones cost more the larger the graph
+ROWS_A_BATCH = 40_000  # each batch rewrites much of two indexes, so smaller ones cost more the larger the graph
 ENTITY_COLUMNS = ("version_id", "number", "identifier", "name", "blank", "classes", "folded", "folded_start")
 TRIPLE_COLUMNS = ("version_id", "subject", "predicate", "object", "value", "language", "datatype")
 

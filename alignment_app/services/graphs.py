@@ -32,6 +32,7 @@ from alignment_app.services.uploads import local_copy
 from reasoning.errors import InputError, KgalignError
 from reasoning.formats.archives import pair_layout
 from reasoning.formats.files import PACKED_SUFFIXES, InputFile, size_in_words
+from reasoning.formats.garbage import without_collection
 from reasoning.formats.graphs import DEFAULTS, Reading, read_graph
 from reasoning.formats.options import ReadOptions
 from reasoning.formats.snapshot import save_snapshot
@@ -199,6 +200,7 @@ def _add_version(
     return version
 
 
+@without_collection()
 def _import(work: Work) -> None:
     version = GraphVersion.objects.filter(pk=work.job.version_id or 0, state=State.READING).first()
     if version is None:
