@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reasoning.graph import Graph, Numbers
+from reasoning.graph import Graph, Mask, Numbers
 
 
 @dataclass(frozen=True)
@@ -23,22 +23,21 @@ def compare(old: Graph, new: Graph) -> Changes:
     """An entity has changed if its name, types, values or outgoing relations have. What points at it does not count."""
     entity, predicate = _moved(old.ids, new.ids), _moved(*([term.id for term in g.predicates] for g in (old, new)))
     class_ = _moved(*([term.id for term in graph.classes] for graph in (old, new)))
-    differing = {
-        *_differing(old.attributes, new.attributes, entity, predicate, _moved(old.values, new.values)),
-        *_differing(old.relations, new.relations, entity, predicate, entity),
-        *_differing(old.types, new.types, entity, class_),
-    }
-    before, after = _names(old), _names(new)
-    kept = [id_ for id_ in after if id_ in before]
-    changed = [id_ for id_ in kept if before[id_] != after[id_] or new.numbers[id_] in differing]
-    added, removed = [id_ for id_ in after if id_ not in before], [id_ for id_ in before if id_ not in after]
-    return Changes(added, removed, changed, len(kept) - len(changed))
+    count = len(new) + len(old)  # room for the entities that are gone
+    was, is_now, differs = np.zeros((3, count), bool)
+    was[entity], is_now[: len(new)] = ~old.blank, ~new.blank
+    differs[_differing(old.attributes, new.attributes, entity, predicate, _moved(old.values, new.values))] = True
+    differs[_differing(old.relations, new.relations, entity, predicate, entity)] = True
+    differs[_differing(old.types, new.types, entity, class_)] = True
+    kept = was & is_now
+    stayed = np.flatnonzero(kept[entity])
+    differs[entity[stayed]] |= np.array(old.names, object)[stayed] != np.array(new.names, object)[entity[stayed]]
+    added, changed = _ids(new, is_now & ~was), _ids(new, kept & differs)
+    return Changes(added, _ids(old, ~old.blank & ~kept[entity]), changed, len(stayed) - len(changed))
 
 
-def _names(graph: Graph) -> dict[str, str | None]:
-    return {
-        id_: name for id_, name, blank in zip(graph.ids, graph.names, graph.blank.tolist(), strict=True) if not blank
-    }
+def _ids(graph: Graph, chosen: Mask) -> list[str]:
+    return [graph.ids[number] for number in np.flatnonzero(chosen).tolist()]
 
 
 def _moved(old: Sequence[Any], new: Sequence[Any]) -> Numbers:
@@ -47,11 +46,11 @@ def _moved(old: Sequence[Any], new: Sequence[Any]) -> Numbers:
     return np.array([numbers.setdefault(key, len(numbers)) for key in old], np.int32)
 
 
-def _differing(old: Numbers, new: Numbers, *moved: Numbers) -> list[int]:
+def _differing(old: Numbers, new: Numbers, *moved: Numbers) -> Numbers:
     """The subjects of the rows that only one version has."""
     rows = np.concatenate([np.stack([place[old[:, column]] for column, place in enumerate(moved)], axis=1), new])
-    rows = rows[np.lexsort(rows.T)]
+    # Big-endian rows sort as their bytes do, and a stable sort has little more to do than merge the two halves.
+    rows = rows[np.argsort(rows.astype(">u4").view(f"S{4 * len(moved)}").ravel(), kind="stable")]
     twin = np.zeros(len(rows) + 1, bool)
     twin[1:-1] = (rows[1:] == rows[:-1]).all(axis=1)
-    subjects: list[int] = np.unique(rows[~(twin[1:] | twin[:-1]), 0]).tolist()
-    return subjects
+    return np.asarray(rows[~(twin[1:] | twin[:-1]), 0], np.int32)
