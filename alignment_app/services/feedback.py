@@ -285,17 +285,18 @@ class Corner:
         return self.claims[case.source][before.target].probability < before.probability - NOTICEABLE
 
     def _store(self) -> None:
-        new = [claim for claim in self._all_claims() if (claim.source, claim.target) not in self._stored_claims]
+        run, new, changed = self.run.pk, [], []
+        for claim in self._all_claims():
+            stored = self._stored_claims.get((claim.source, claim.target))
+            if stored is None:
+                new.append((run, *claim_values(claim)))
+            elif claim.differs_from(stored):
+                changed.append((run, *claim_values(claim)))
         if new:
-            insert_rows(Claim, ["run_id", *CLAIM_COLUMNS], [(self.run.pk, *claim_values(claim)) for claim in new])
-        claims = [
-            claim_values(claim)
-            for claim in self._all_claims()
-            if claim.differs_from(self._stored_claims.get((claim.source, claim.target), claim))
-        ]
-        update_rows(Claim, ["run_id", *CLAIM_COLUMNS], 3, [(self.run.pk, *claim) for claim in claims])
-        cases = [case_values(case) for case in self.cases.values() if case != self._stored_cases[case.source]]
-        update_rows(Case, ["run_id", *CASE_COLUMNS], 2, [(self.run.pk, *case) for case in cases])
+            insert_rows(Claim, ["run_id", *CLAIM_COLUMNS], new)
+        update_rows(Claim, ["run_id", *CLAIM_COLUMNS], 3, changed)
+        cases = [(run, *case_values(case)) for case in self.cases.values() if case != self._stored_cases[case.source]]
+        update_rows(Case, ["run_id", *CASE_COLUMNS], 2, cases)
         census.adjust(self.run, self.cases.values(), self._stored_cases.values())
 
 
