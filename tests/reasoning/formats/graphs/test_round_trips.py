@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from reasoning.changes import compare
+from reasoning.changes import Changes, compare
 from reasoning.errors import InputError
 from reasoning.formats.builder import GraphBuilder
 from reasoning.formats.snapshot import load_snapshot, save_snapshot
@@ -110,6 +110,13 @@ def test_changes_are_the_entities_whose_own_triples_differ(shared, lost, gained)
     assert {*changes.changed} == {subject for _, subject, _, _ in (shared | lost) ^ (shared | gained)} & kept
     assert ({*changes.added}, {*changes.removed}) == ({*new.ids} - kept, {*old.ids} - kept)
     assert changes.unchanged == len(kept) - len(changes.changed)
+
+
+def test_another_name_is_a_change_even_with_the_same_triples(read):
+    both = '<e:b> <e:short> "Oslo" ; <e:long> "Oslo kommune" . <e:c> <e:short> "Moss" ; <e:long> "Moss" .'
+    old = read("g.ttl", f'<e:a> <e:short> "Bergen" . {both}', label_properties=("e:short", "e:long")).graph
+    new = read("g.ttl", both, label_properties=("e:long", "e:short")).graph
+    assert compare(old, new) == Changes(added=[], removed=["e:a"], changed=["e:b"], unchanged=1)
 
 
 def test_a_change_behind_a_blank_node_is_its_owner_s_alone(read):
